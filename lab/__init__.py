@@ -1,0 +1,36 @@
+"""A lab for teaching principal component analysis as an optimisation problem."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lab.core.errors import InputError
+
+if TYPE_CHECKING:
+    from lab.analysis.api import pca
+    from lab.engine.fit import solve
+    from lab.experiment.api import compare, run_experiment
+    from lab.solvers.registry import list_solvers
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "compare", "list_solvers", "pca", "run_experiment", "solve"]
+
+# Loaded on first use, so that `--help` does not wait for NumPy.
+_HOMES = {
+    "compare": "lab.experiment.api",
+    "list_solvers": "lab.solvers.registry",
+    "pca": "lab.analysis.api",
+    "run_experiment": "lab.experiment.api",
+    "solve": "lab.engine.fit",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name in ("estimator", "testing"):
+        return import_module(f"lab.{name}")
+    raise AttributeError(f"module 'lab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "estimator", "testing"]

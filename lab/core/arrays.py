@@ -1,0 +1,54 @@
+"""Names for the array types, and tables held as plain columns."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Array = NDArray[Any]
+EPS = float(np.finfo(np.float64).eps)
+
+# A table by column. Commands never need pandas for output, which saves a third of a second.
+Columns = dict[str, Array]
+
+
+def as_columns(table: Mapping[str, Any]) -> Columns:
+    """Make arrays of equal length from lists, arrays and single values, which are repeated."""
+    arrays = {name: np.asarray(values) for name, values in table.items()}
+    length = max((len(array) for array in arrays.values() if array.ndim), default=1)
+    return {
+        name: np.broadcast_to(array.astype(object) if array.dtype.kind == "U" else array, length)
+        for name, array in arrays.items()
+    }
+
+
+def row_count(table: Columns) -> int:
+    return len(next(iter(table.values()), ()))
+
+
+def select(table: Columns, rows: Array | slice) -> Columns:
+    return {name: values[rows] for name, values in table.items()}
+
+
+def concatenate(tables: Sequence[Columns]) -> Columns:
+    """Stack tables. Where one lacks a column, its cells are empty."""
+    names = dict.fromkeys(name for table in tables for name in table)
+    return {
+        name: np.concatenate(
+            [
+                table[name] if name in table else np.full(row_count(table), np.nan)
+                for table in tables
+            ]
+        )
+        for name in names
+    }
+
+
+def to_frame(table: Columns) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(table)

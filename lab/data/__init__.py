@@ -1,0 +1,1 @@
+"""Where data comes from: generators, bundled sets and the table reader."""

@@ -1,0 +1,16 @@
+"""A data set, wherever it came from."""
+
+from dataclasses import dataclass, field
+
+from lab.core.arrays import Array
+
+
+@dataclass(frozen=True)
+class Table:
+    values: Array  # (n, d): a row for each observation
+    names: list[str]
+    labels: dict[str, Array] = field(default_factory=dict)  # text columns, a cell for each row
+    notes: list[str] = field(default_factory=list)  # what was left out or assumed
+    rows_dropped: int = 0
+    credit: str = ""
+    population: Array | None = None  # the covariance matrix that a generator drew from

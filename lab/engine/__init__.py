@@ -1,0 +1,1 @@
+"""Runs solvers and judges them: stopping, deflation, the reference, rates and reasons."""

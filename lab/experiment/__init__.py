@@ -1,0 +1,1 @@
+"""Experiment files: reading, checking, planning, running and saving them."""

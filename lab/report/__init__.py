@@ -1,0 +1,1 @@
+"""How results leave the lab: figure style, CSV, HTML, the terminal and the results folder."""

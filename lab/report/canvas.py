@@ -1,0 +1,69 @@
+"""Figures that carry the lab's style with them, and leave pyplot and the user's rcParams alone."""
+
+import io
+from contextlib import AbstractContextManager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from lab.report.style import COLOURS, INK
+
+DPI = 150
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": ["DejaVu Sans", "IPAexGothic"],  # the second supplies Japanese glyphs
+    "font.size": 12,
+    "text.parse_math": False,  # a column called cost_$_per_$ is not a formula
+    "text.usetex": False,
+    "text.color": INK,
+    "axes.formatter.use_mathtext": False,
+    "axes.formatter.limits": (-4, 6),
+    "axes.prop_cycle": f"cycler('color', {list(COLOURS)})",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 13,
+    "axes.titley": 1.0,  # a fixed height spares a measurement of every tick label
+    "axes.axisbelow": True,
+    "figure.titlesize": 15,
+    "figure.titleweight": "bold",
+    "grid.color": "#E6E6E6",
+    "legend.fontsize": 11,
+    "legend.frameon": False,
+    "legend.handlelength": 2.6,
+    "lines.linewidth": 2.2,
+    "svg.hashsalt": "pca-lab",  # the same figure gives the same bytes
+}
+
+# Importing matplotlib_fontja would change the user's default font, so take only its file.
+if (_package := find_spec("matplotlib_fontja")) and _package.origin:
+    fontManager.addfont(Path(_package.origin).parent / "fonts" / "ipaexg.ttf")
+
+
+def styled() -> AbstractContextManager[None]:
+    """Draw inside this block."""
+    return matplotlib.rc_context(_SETTINGS)
+
+
+class LabFigure(Figure):
+    """Ticks are made while a figure is rendered, so the style must hold then too."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with styled():
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        return encode(self, "png")
+
+
+def encode(figure: Figure, file_format: str) -> bytes:
+    """The figure as a png, svg or pdf file, without a date in it."""
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
+    buffer = io.BytesIO()
+    with styled():
+        figure.savefig(buffer, format=file_format, dpi=DPI, metadata=undated)
+    return buffer.getvalue()

@@ -1,0 +1,74 @@
+"""How figures look. Importing this loads no matplotlib, so views can be listed and checked fast."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours without the yellow, then three of Paul Tol's: safe for colour-blind eyes.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#E69F00",
+    "#CC79A7",
+    "#56B4E9",
+)
+INK, GREY, PALE = "#222222", "#777777", "#CCCCCC"
+COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#332288", "#999933", "#882255")
+DASHES = ("-", (0, (5, 1.5)), (0, (6, 1.5, 1.5, 1.5)), (0, (2.5, 1.2)))
+MARKERS = "osD^vPX<>*h"
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def line_style(index: int) -> dict[str, Any]:
+    """The colour and dashes of the index-th series. No pair repeats among the first 36."""
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def shorten(label: str, limit: int = 28) -> str:
+    """A user's label on one line, cut so that it cannot squeeze the plot away."""
+    label = "".join(character if character.isprintable() else " " for character in label)
+    return label if len(label) <= limit else label[: limit - 1] + "…"
+
+
+def power_of_ten(value: float, _position: int | None = None) -> str:
+    """A tick label for a log axis, in plain text: math text is off, and slow to start."""
+    if 1e-2 <= value <= 1e4 or value <= 0:
+        return f"{value:,g}"
+    digits, exponent = f"{value:.1e}".split("e")
+    factor = "" if digits == "1.0" else f"{float(digits):g}×"
+    return f"{factor}10{str(int(exponent)).translate(_RAISED)}"
+
+
+def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
+    """Make an axis logarithmic. Call it once the data is drawn; it looks at the range."""
+    from matplotlib.ticker import LogLocator, NullLocator
+
+    axes.set(**{f"{which}scale": "log"})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    low, high = sorted(axes.get_xlim() if which == "x" else axes.get_ylim())
+    steps = (1, 2, 5) if np.log10(high / low) < 2.2 else (1,)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=9))
+    axis.set_major_formatter(power_of_ten)
+    axis.set_minor_locator(NullLocator())
+
+
+def legend_beside(axes: Axes, handles: Sequence[Artist] | None = None) -> None:
+    """A legend to the right of the plot, where it cannot hide data."""
+    if handles is None:
+        handles = axes.get_legend_handles_labels()[0]
+    labels = [shorten(str(handle.get_label()), 40) for handle in handles]
+    size = "small" if len(handles) > 12 else None
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=size)

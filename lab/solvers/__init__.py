@@ -1,0 +1,1 @@
+"""The registry, and one method a file. A solver states its update and nothing else."""

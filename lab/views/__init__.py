@@ -1,0 +1,1 @@
+"""One file a view: a result in, a table and a figure out."""

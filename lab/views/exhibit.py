@@ -1,0 +1,112 @@
+"""A view applied to each case of a result: one figure, its tables and its section of the page."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lab.core.arrays import Columns, as_columns, concatenate
+from lab.report.csv_file import write_csv
+from lab.report.page import Section
+from lab.report.style import shorten
+from lab.views.registry import Drawing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    name: str  # the stem of its files
+    title: str
+    drawings: Mapping[str, Drawing]  # by case; the only case of a plain result is ""
+
+    def tables(self) -> dict[str, Columns]:
+        tables = {self.name: self._gather(lambda drawing: drawing.table)}
+        for key in dict.fromkeys(
+            key for each in self.drawings.values() for key in each.extra_tables
+        ):
+            tables[f"{self.name}_{key}"] = by_case(
+                {case: each.extra_tables.get(key) for case, each in self.drawings.items()}
+            )
+        return {name: table for name, table in tables.items() if table}
+
+    def figure(self) -> Figure:
+        from lab.report.canvas import LabFigure, styled
+
+        count = len(self.drawings)
+        width, height = max(drawing.size for drawing in self.drawings.values())
+        across = (
+            1 if count == 1 or width > 10 else 3 if count != 4 and count > 2 and width < 7 else 2
+        )
+        down = math.ceil(count / across)
+        shrink = 1 if across == 1 else 0.85
+        with styled():
+            size = (width * across * shrink, height * down * shrink)
+            figure = LabFigure(figsize=size, layout="constrained")
+            figure.suptitle(self.title)
+            if list(self.drawings) == [""]:
+                self.drawings[""].draw(figure)
+                return figure
+            grid = figure.add_gridspec(down, across)
+            for place, (case, drawing) in enumerate(self.drawings.items()):
+                panel = figure.add_subfigure(grid[place])
+                panel.suptitle(shorten(case, 48), fontsize=13)
+                drawing.draw(panel)
+        return figure
+
+    def images(self, file_format: str) -> dict[str, bytes]:
+        """The figure's files. The first is one that a page can show."""
+        from lab.report.canvas import encode
+
+        films = [drawing.frames for drawing in self.drawings.values() if drawing.frames]
+        if films:
+            suffixes = ["", *(f"_case{place + 1}" for place in range(1, len(films)))]
+            return {
+                f"{self.name}{end}.gif": film() for end, film in zip(suffixes, films, strict=True)
+            }
+        figure = self.figure()
+        formats = ["png", "pdf"] if file_format == "pdf" else [file_format]
+        return {f"{self.name}.{ending}": encode(figure, ending) for ending in formats}
+
+    def section(self, image: bytes | None, files: Sequence[str]) -> Section:
+        findings = [
+            f"{case}: {drawing.finding}" if case else drawing.finding
+            for case, drawing in self.drawings.items()
+            if drawing.finding
+        ]
+        reading = next(iter(self.drawings.values())).reading
+        shown = self._gather(lambda drawing: drawing.shown)
+        return Section(self.title, [reading], image, shown, bullets=findings, files=files)
+
+    def _gather(self, part: Callable[[Drawing], Columns | None]) -> Columns:
+        return by_case({case: part(drawing) for case, drawing in self.drawings.items()})
+
+
+def by_case(tables: Mapping[str, Columns | None]) -> Columns:
+    """One table from each case's, with a `case` column if the cases have labels."""
+    labelled = [
+        as_columns({"case": case, **table}) if case else table
+        for case, table in tables.items()
+        if table
+    ]
+    return labelled[0] if len(labelled) == 1 else concatenate(labelled)
+
+
+def save_exhibits(
+    exhibits: Sequence[Exhibit], folder: Path, file_format: str | None
+) -> list[Section]:
+    """Write each exhibit's tables and, unless the format is None, its figure."""
+    sections = []
+    for exhibit in exhibits:
+        images = exhibit.images(file_format) if file_format else {}
+        for name, image in images.items():
+            (folder / name).write_bytes(image)
+        tables = {f"{name}.csv": table for name, table in exhibit.tables().items()}
+        for name, table in tables.items():
+            write_csv(folder / name, table)
+        sections.append(exhibit.section(next(iter(images.values()), None), [*images, *tables]))
+    return sections

@@ -1,0 +1,68 @@
+"""What a view is. A view's module imports neither matplotlib nor pandas until it draws."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from lab.core.discovery import declared_in
+from lab.core.errors import unknown
+from lab.core.options import Options
+
+if TYPE_CHECKING:
+    from matplotlib.figure import FigureBase
+
+    from lab.core.arrays import Columns
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What a view makes of one result. Nothing is drawn until `draw` is called."""
+
+    table: Columns | None  # the numbers behind the figure; None if a run's own table has them
+    draw: Callable[[FigureBase], None]  # fills a figure, or one case's panel of it
+    reading: str  # how to read the figure
+    finding: str = ""  # what it shows for this result, in computed numbers
+    size: tuple[float, float] = (9.0, 5.0)  # inches
+    shown: Columns | None = None  # a small table for the page
+    extra_tables: Mapping[str, Columns] = field(default_factory=dict)  # saved as VIEW_KEY.csv
+    frames: Callable[[], bytes] | None = None  # a GIF, saved in place of the still figure
+
+
+@dataclass(frozen=True)
+class View:
+    """A function from a result to a `Drawing`. Its keyword parameters are its options."""
+
+    make: Callable[..., Drawing]
+    title: str
+    of: Literal["study", "analysis"]  # the solvers' runs, or the PCA of a table
+
+    @property
+    def name(self) -> str:
+        return self.make.__name__
+
+    @cached_property
+    def options(self) -> Options:
+        return Options(self.make, skip=1)
+
+    def __call__(self, result: Any, **options: Any) -> Drawing:
+        return self.make(result, **self.options.resolve(options))
+
+
+def view(
+    title: str, *, of: Literal["study", "analysis"] = "study"
+) -> Callable[[Callable[..., Drawing]], View]:
+    return lambda make: View(make, title, of)
+
+
+@cache
+def all_views() -> dict[str, View]:
+    return declared_in("lab.views", View)
+
+
+def find_view(name: str) -> View:
+    if name not in all_views():
+        raise unknown("view", name, all_views())
+    return all_views()[name]
