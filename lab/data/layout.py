@@ -1,0 +1,187 @@
+"""Finds a table in its file: the title above it, its header, its units, and its first row."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from lab.core.errors import InputError
+from lab.data.cells import Cells
+from lab.data.columns import names_a_label
+from lab.data.numbers import MISSING, is_number, is_word, to_number
+
+SAMPLE_ROWS, SAMPLE_COLUMNS = 200, 60
+_UNIT = re.compile(r"[(\[（].*[)\]）]|%|[kcmµμ]?[mgl]|°[CF]|units?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str] | None
+    first: int  # the place of the first row of data in `Cells.rows`
+    notes: list[str]
+
+
+def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
+    """Read the layout off the top of the file. `has_header` settles a first row of numbers."""
+    rows = [row[:SAMPLE_COLUMNS] for row in cells.rows[:SAMPLE_ROWS]]
+    if not rows:
+        raise InputError(f"{cells.name} is empty.")
+    numeric = _numeric_columns(rows)
+    if not numeric:
+        what = "a header but no rows" if len(rows) == 1 else "no column of numbers"
+        raise InputError(f"{cells.name} has {what}. It begins {_quote(rows[0])}.")
+
+    # Cells by the columns of numbers, where a word can only be a name, a unit or a mistake.
+    over = [[row[column] for column in numeric if column < len(row)] for row in rows]
+    wordy = [
+        place
+        for place, row in enumerate(rows)
+        if not any(map(is_number, over[place]))
+        and 2 * (sum(map(is_word, over[place])) + 1) > len(numeric)
+        and any(map(is_word, over[place]))
+        and (sum(map(bool, row)) > 1 or len(numeric) == 1)
+    ]
+    first = 0
+    while first < len(rows) - 1 and (
+        not any(map(is_number, over[first]))
+        or (wordy and first < wordy[0] and _is_setting(rows[first]))
+    ):
+        first += 1
+
+    above = [place for place in wordy if place < first]
+    notes = []
+    if above and has_header is not False:
+        header = _best_header(cells, above)
+        first = above[-1] + 1
+        notes += [
+            f"Row {cells.row_numbers[place]} was left out as units: {_quote(rows[place])}."
+            for place in range(header + 1, first)
+        ]
+    elif _names_columns(cells, first, numeric) if has_header is None else has_header:
+        header, first = first, first + 1
+        notes.append(f"Row {cells.row_numbers[header]} was read as the names of the columns.")
+    else:
+        while first and len(rows[first - 1]) > 1 and not _is_title(rows[first - 1], numeric):
+            first -= 1  # a row of data whose numbers are all missing
+        return Layout(None, first, [*_title_note(cells, first), "The table has no header row."])
+    return Layout(cells.rows[header], first, [*_title_note(cells, header), *notes])
+
+
+def _numeric_columns(rows: list[list[str]]) -> list[int]:
+    """The columns that hold mostly numbers, judged on the rows that hold any."""
+    data = [row for row in rows if any(map(is_number, row))][-20:]
+    return [
+        place
+        for place, column in enumerate(zip_longest(*data, fillvalue=""))
+        if sum(map(is_number, column)) >= max(1, sum(map(is_word, column)))
+    ]
+
+
+def _is_setting(row: list[str]) -> bool:
+    """A line such as "Samples,50" that an instrument writes above its table."""
+    return is_word(row[0]) and (sum(map(bool, row)) <= 2 or row[0].startswith("#"))
+
+
+def _is_title(row: list[str], numeric: list[int]) -> bool:
+    return not any(row[1:]) or any(is_word(row[place]) for place in numeric if place < len(row))
+
+
+def _best_header(cells: Cells, candidates: list[int]) -> int:
+    """Group names and units have gaps and repeats; a title is often set off by a blank row."""
+
+    def merit(place: int) -> tuple[bool, int, bool, bool]:
+        filled = [cell for cell in cells.rows[place] if cell]
+        units = 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled)
+        last = candidates[-1]
+        adjoins = cells.row_numbers[last] - cells.row_numbers[place] == last - place
+        return not units, len(set(filled)), adjoins, not filled[0].endswith(":")
+
+    # Only a row above can make "m, g" a row of units, and only one that is as full.
+    fullest = max(sum(map(bool, cells.rows[place])) for place in candidates)
+    full = [place for place in candidates if 3 * sum(map(bool, cells.rows[place])) >= 2 * fullest]
+    return max(full, key=merit)
+
+
+def _names_columns(cells: Cells, place: int, numeric: list[int]) -> bool:
+    """Whether a first row with numbers in it is a header of years, wavelengths or 0, 1, 2."""
+    row, *below = (each[:SAMPLE_COLUMNS] for each in cells.rows[place : place + 20])
+    axis = [column for column in numeric if column < len(row) and is_number(row[column])]
+    if not below or not axis:
+        return False
+    values = np.array([_value(row[column]) for column in axis])
+    body = np.array(
+        [[_value(each[c]) if c < len(each) else np.nan for c in axis] for each in below]
+    )
+    steps = np.diff(values)
+    ordered = bool((steps > 0).all() or (steps < 0).all())
+    years = ordered and bool(np.isin(values, range(1800, 2101)).all())
+    even = len(axis) > 2 and ordered and np.allclose(steps, steps[0], rtol=0.05, atol=0)
+    low, high = np.fmin.reduce(body), np.fmax.reduce(body)
+    apart = bool(((values < 2 * low - high) | (values > 2 * high - low)).all())
+    counts = np.array_equal(values, range(len(axis))) and len(axis) > 1
+    named = any(is_word(row[column]) for column in numeric if column < len(row))
+    corner = not row[0] and all(each[0] for each in below)
+
+    if ordered and names_a_label(row[0]):
+        return True
+    if (named or corner) and (years or even or counts):
+        return True
+    if years and apart and is_word(row[0]):
+        return True
+    fractional = len(below) > 2 and (body % 1 != 0).mean() > 0.5 and "." not in "".join(row)
+    if named or (apart and len(below) > 2 and (years or even)) or (counts and fractional):
+        raise InputError(
+            f"{cells.name}, row {cells.row_numbers[place]}: {_quote(row)} could be the names of "
+            "the columns or a row of data. Say which with --header or --no-header, or put a row "
+            "of words above the data."
+        )
+    return False
+
+
+def _value(cell: str) -> float:
+    readings = (to_number(cell, mark) for mark in ".,")
+    return next((value for value in readings if value is not None), np.nan)
+
+
+def table_width(cells: Cells, layout: Layout) -> tuple[list[str] | None, int]:
+    """The header and the number of columns. A row with more cells than that is an error."""
+    body, header = cells.rows[layout.first :], layout.header
+    lengths = Counter(map(len, body))
+    if not body:
+        raise InputError(f"{cells.name} has a header but no rows.")
+    if header is None:
+        triangle = len(lengths) == len(body) == max(lengths)
+        width = max(lengths) if triangle else lengths.most_common(1)[0][0]
+    else:
+        if set(lengths) == {len(header) + 1} and _starts_with_row_names(body, cells.separator):
+            header = ["", *header]  # R's write.table gives the row names no heading
+        width = len(header)
+    for row, number in zip(body, cells.row_numbers[layout.first :], strict=True):
+        if any(row[width:]):
+            raise InputError(
+                f"{cells.name}, row {number}: there are {len(row)} cells, but the table has "
+                f"{width} columns. If a cell holds a {cells.separator!r}, put it in quotes."
+            )
+    return header, width
+
+
+def _starts_with_row_names(body: list[list[str]], separator: str) -> bool:
+    names = [row[0] for row in body]
+    if not any(row[-1] for row in body) or len(set(names)) < len(names) or MISSING & set(names):
+        return False
+    counted = names == [str(number + 1) for number in range(len(names))]
+    return counted or all(map(is_word, names)) or (separator != "," and "".join(names).isdecimal())
+
+
+def _title_note(cells: Cells, count: int) -> list[str]:
+    if not count:
+        return []
+    what = "1 row" if count == 1 else f"{count} rows"
+    return [f"Left out {what} above the table, beginning {_quote(cells.rows[0])}."]
+
+
+def _quote(row: list[str]) -> str:
+    text = ", ".join(filter(None, row))
+    return repr(text if len(text) <= 60 else text[:59] + "…")

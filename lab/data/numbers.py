@@ -1,0 +1,90 @@
+"""Numbers as people type them: 1,5 and 1.234,5 and −３ and 12% and $1,200."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from lab.core.arrays import Array
+
+_MISSING_WORDS = ["NA", "N/A", "N.A.", "NaN", "NULL", "None", "<NA>", "#N/A"]
+_FORMULA_ERRORS = ["#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
+MISSING = frozenset(
+    ["", "-", "--", "–", "—", "−", ".", "..", "?", *_FORMULA_ERRORS]
+    + [form for word in _MISSING_WORDS for form in (word, word.lower(), word.upper())]
+)
+_PLAIN_MARKS = str.maketrans("−–‐’", "---'", "$€£¥\u200b\u200e\ufeff")
+
+
+def _grammar(point: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{3}})+)"
+    return re.compile(rf"[+-]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)? ?%?")
+
+
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+
+
+class Stored(str):
+    """The text of a cell that a workbook holds as a number. No decimal mark applies to it."""
+
+
+def plain(cell: str) -> str:
+    """The cell without full-width forms, typographic signs and currency symbols."""
+    if cell.isascii() and "$" not in cell:
+        return cell
+    # NFKC would turn 10² into 102 and ① into 1.
+    if any(character.isdigit() and not character.isdecimal() for character in cell):
+        return cell
+    return unicodedata.normalize("NFKC", cell).translate(_PLAIN_MARKS).strip()
+
+
+def to_number(cell: str, decimal: str) -> float | None:
+    """The cell's value, NaN if it is missing, and None if it is not a number."""
+    if cell in MISSING:
+        return np.nan
+    if isinstance(cell, Stored):
+        return float(cell)
+    text = plain(cell)
+    if not _GRAMMARS[decimal].fullmatch(text):
+        return None
+    digits = re.sub(r"[, '%]" if decimal == "." else r"[. '%]", "", text).replace(",", ".")
+    return float(digits) / 100 if text.endswith("%") else float(digits)
+
+
+def marks_that_fit(cell: str) -> str:
+    """The decimal marks under which the cell is a number: ".", ",", both or neither."""
+    text = plain(cell)
+    return "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(text))
+
+
+def is_number(cell: str) -> bool:
+    return bool(marks_that_fit(cell))
+
+
+def is_word(cell: str) -> bool:
+    """Text, as opposed to a number, a mistyped number such as 12..5, or a missing value."""
+    return cell not in MISSING and not is_number(cell) and not re.fullmatch(r"[-+\d., ]+", cell)
+
+
+def decimal_clues(cells: Sequence[str]) -> tuple[str | None, str | None]:
+    """The mark of the first clear cell or, failing that, a doubtful cell such as 1,234."""
+    doubtful = None
+    for cell in cells:
+        if not cell.isdecimal() and not isinstance(cell, Stored):
+            marks = marks_that_fit(cell)
+            if len(marks) == 1:
+                return marks, None
+            if marks and doubtful is None and re.search("[.,]", plain(cell)):
+                doubtful = cell
+    return None, doubtful
+
+
+def to_numbers(cells: Sequence[str], decimal: str) -> tuple[Array, list[int]]:
+    """The values, NaN where there is none, and the rows of the cells that are not numbers."""
+    if decimal == "." and "_" not in "".join(cells):  # Python would read 2020_01 as 202001
+        with suppress(ValueError):
+            return np.array(["nan" if cell in MISSING else cell for cell in cells], float), []
+    values = [to_number(cell, decimal) for cell in cells]
+    return np.array(values, float), [row for row, value in enumerate(values) if value is None]
