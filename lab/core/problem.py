@@ -37,8 +37,11 @@ class Problem:
         self.mean = self._column_means()
         self._mean_error: Array | None = None
         self.unit, self.scales = 1.0, np.ones(self.d)
+        self._rescales = False
         self.constant = np.zeros(self.d, dtype=bool)
 
+        if self.scale and self._standardise_ordinary_data():
+            return
         sample = self.X[:: max(1, self.X.size // BLOCK_CELLS)]
         spread = float(np.abs(sample - sample[0].astype(float)).max())
         if self.scale or np.abs(self.mean).max() > 1e4 * spread:
@@ -76,19 +79,31 @@ class Problem:
             S += block.T @ block
         return S / self.divisor
 
-    def centre(self, rows: Array) -> Array:
-        """These rows in working units, as a new float64 array."""
-        centred: Array = rows - self.mean
+    @cached_property
+    def variances(self) -> Array:
+        """The diagonal of S, without the rest of it."""
+        return np.where(self.constant, 0.0, 1.0) if self.scale else self._squares() / self.divisor
+
+    def centre(self, rows: Array, columns: slice = slice(None)) -> Array:
+        """These rows in working units, as a new float64 array. They may be cut to `columns`."""
+        centred: Array = rows - self.mean[columns]
         if self._mean_error is not None:
-            centred -= self._mean_error
-        if self.scale or self.unit != 1:
-            centred /= self.scales
+            centred -= self._mean_error[columns]
+        if self._rescales:
+            centred /= self.scales[columns]
         return centred
 
     def blocks(self) -> Iterator[Array]:
         """The centred rows, a few at a time, so that no second copy of the table is held."""
-        height = max(BLOCK_CELLS // self.d, 4 * self.d)
+        # Small enough for the cache, yet tall enough that a block's product outweighs adding it up.
+        height = max(BLOCK_CELLS // self.d, min(4 * self.d, 2560))
         return (self.centre(self.X[top : top + height]) for top in range(0, self.n, height))
+
+    def column_blocks(self) -> Iterator[Array]:
+        """The centred columns, a few at a time: `blocks` for a wide table."""
+        width = max(BLOCK_CELLS // self.n, min(4 * self.n, 2560))
+        cuts = (slice(left, left + width) for left in range(0, self.d, width))
+        return (self.centre(self.X[:, cut], cut) for cut in cuts)
 
     def in_data_units(self, variances: Array) -> Array:
         return variances * self.unit * self.unit
@@ -107,6 +122,18 @@ class Problem:
             raise InputError(f"Column {self.names[column]!r} is too large to sum. Rescale it.")
         return sums / self.n
 
+    def _squares(self) -> Array:
+        return np.asarray(sum(np.einsum("ij,ij->j", block, block) for block in self.blocks()))
+
+    def _standardise_ordinary_data(self) -> bool:
+        """One pass is enough, unless a column is constant, far from zero or of extreme size."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            spread = np.sqrt(self._squares() / self.divisor)
+        floor = np.maximum(1 / SAFE_SPREAD, 1e-3 * np.abs(self.mean))
+        if ((floor < spread) & (spread < SAFE_SPREAD)).all():
+            self.scales, self._rescales = spread, True
+        return self._rescales
+
     def _choose_scales(self) -> None:
         low, high = self.X.min(axis=0).astype(float), self.X.max(axis=0).astype(float)
         width = high - low
@@ -116,9 +143,9 @@ class Problem:
         if self.scale:
             self.constant = constant
             # Dividing by the width first keeps the squares in range; infinity zeroes a column.
-            self.scales = np.where(constant, np.inf, width)
-            squares = sum(np.einsum("ij,ij->j", block, block) for block in self.blocks())
-            self.scales = self.scales * np.sqrt(np.where(constant, 1, squares) / self.divisor)
+            self.scales, self._rescales = np.where(constant, np.inf, width), True
+            squares = np.where(constant, 1, self._squares())
+            self.scales = self.scales * np.sqrt(squares / self.divisor)
         elif not 1e-153 < width.max() < 1e154:
             raise InputError(
                 f"The data spans {width.max():.1e}, so its variance does not fit in a float64. "
@@ -126,7 +153,7 @@ class Problem:
             )
         elif not 1 / SAFE_SPREAD <= width.max() <= SAFE_SPREAD:
             self.unit = float(2.0 ** np.round(np.log2(width.max())))
-            self.scales = self.scales * self.unit
+            self.scales, self._rescales = self.scales * self.unit, True
 
 
 def as_matrix(X: Any) -> Array:

@@ -60,13 +60,17 @@ def to_table(
     exclude: Sequence[str] | None = None,
     *,
     keep_gaps: bool = False,
+    any_name: bool = False,
 ) -> tuple[Table, Array]:
-    """The table, and which rows of the sheet it keeps. Columns that are not analysed are labels."""
+    """The table, and which rows of the sheet it keeps. Columns that are not analysed are labels.
+
+    `keep_gaps` keeps rows with missing cells. With `any_name`, a column called id is a variable.
+    """
     notes = list(sheet.notes)
     named = _by_distinct_name(sheet.columns, notes)
     left_out = set(_look_up(exclude or (), named))
     if columns is None:
-        chosen = _variables({n: c for n, c in named.items() if n not in left_out}, notes, keep_gaps)
+        chosen = _variables({n: c for n, c in named.items() if n not in left_out}, notes, any_name)
     else:
         chosen = [name for name in _look_up(columns, named) if name not in left_out]
     if not chosen:
@@ -134,11 +138,11 @@ def _variables(named: dict[str, Column], notes: list[str], any_name: bool) -> li
     """The columns to analyse. The others go into the notes, each with its reason."""
     chosen = []
     others: dict[str, list[str]] = {}
-    for place, (name, column) in enumerate(named.items()):
+    for name, column in named.items():
         numbers = int(np.count_nonzero(column.values == column.values))
         if not numbers:
             reason = "Text, kept as labels" if column.not_numbers else "Left out as empty"
-        elif not column.name or (names_a_label(column.name) and not (any_name and place)):
+        elif not column.name or (names_a_label(column.name) and not any_name):
             reason = "Kept as labels, going by the name or its absence (--columns overrides this)"
         elif column.not_numbers and _is_mostly_text(column, numbers):
             reason = "Mostly text, kept as labels"

@@ -1,0 +1,165 @@
+"""`lab.pca`: from an array, a DataFrame, a file or a matrix to an `Analysis`."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from lab.analysis.matrix import stand_in_rows
+from lab.analysis.result import Analysis
+from lab.analysis.retention import count_for_share
+from lab.core.arrays import Array
+from lab.core.errors import InputError
+from lab.core.problem import Problem, as_matrix, variable_names
+from lab.data.columns import listed, to_table
+from lab.data.frames import array_sheet, frame_sheet, is_frame, table_from_array, table_from_frame
+from lab.data.reader import read_sheet
+from lab.data.table import Table
+from lab.engine.fit import solve
+
+COPIED_CELLS = 1_000_000
+SolverChoice = str | Callable[..., Any]
+
+
+def pca(
+    table: Any = None,
+    k: float | None = None,
+    scale: bool = True,
+    solver: SolverChoice = "auto",
+    *,
+    cov: Any = None,
+    n: int | None = None,
+    names: Sequence[str] | None = None,
+    ddof: int = 1,
+    whiten: bool = False,
+    columns: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    **options: Any,
+) -> Analysis:
+    """The PCA of an array, a DataFrame or a file; or of the matrix `cov`, made from `n` rows.
+
+    `k` is a number of components or a share of the variance, such as 0.9; left out, it is all.
+    `scale` standardises the variables, and `whiten` gives each score a variance of 1. `names`
+    are an array's column names. `columns` to `header` are `read_table`'s options, and any
+    others, such as `max_steps`, go to the solver.
+    """
+    if (table is None) == (cov is None):
+        raise InputError(
+            "Give either a table or a matrix: lab.pca(table) or lab.pca(cov=C, n=145)."
+        )
+    if (cov is None) != (n is None):
+        raise InputError("A matrix (cov) and n, the number of rows it was made from, go together.")
+    given, index = table if cov is None else cov, None
+    is_file = isinstance(given, str | os.PathLike)
+    if names is not None and (is_file or is_frame(given)):
+        raise InputError("names is for an array. A file or a DataFrame has names of its own.")
+    if not is_file and (sheet, encoding, decimal, header) != (None,) * 4:
+        raise InputError("sheet, encoding, decimal and header apply only to a file.")
+
+    if is_file:
+        cells = read_sheet(given, sheet=sheet, encoding=encoding, decimal=decimal, header=header)
+        data = to_table(cells, columns, exclude)[0] if cov is None else None
+    elif cov is not None and is_frame(given):
+        cells, data = frame_sheet(given), None
+    elif cov is not None:
+        values = as_matrix(given)
+        cells, data = array_sheet(values, variable_names(names, values.shape[1])), None
+    elif isinstance(given, Table):
+        data = given
+    elif is_frame(given):
+        data, index = table_from_frame(given, columns, exclude)
+    else:
+        data = table_from_array(given, names, columns, exclude)
+    if data is None:
+        data = stand_in_rows(cells, columns, exclude, ddof)
+    return analyse(
+        data, k=k, scale=scale, ddof=ddof, solver=solver, whiten=whiten, n=n, index=index, **options
+    )
+
+
+def analyse(
+    table: Table,
+    *,
+    k: float | None = None,
+    scale: bool = True,
+    ddof: int = 1,
+    solver: SolverChoice = "auto",
+    whiten: bool = False,
+    n: int | None = None,
+    index: Any = None,
+    **options: Any,
+) -> Analysis:
+    """The PCA of a table. With `n`, its rows only stand in for a matrix made from n rows."""
+    if n is not None and (isinstance(n, bool) or not isinstance(n, Integral) or not 1 < n < 1e15):
+        raise InputError(f"n is the number of rows behind the matrix: 2 or more, not {n!r}.")
+    if table.values.size <= COPIED_CELLS:  # results are lazy, and the caller may reuse the array
+        table = replace(table, values=table.values.copy(order="K"))
+    problem = Problem(table.values, scale=scale, ddof=ddof, names=table.names)
+    notes, analysed = list(table.notes), ~problem.constant
+    if not analysed.all():
+        constants = listed(repr(table.names[place]) for place in np.flatnonzero(~analysed))
+        notes.append(f"Left out as constant, with no spread to standardise by: {constants}.")
+        kept = [table.names[place] for place in np.flatnonzero(analysed)]
+        problem = Problem(table.values[:, analysed], scale=scale, ddof=ddof, names=kept)
+
+    eigenvalues, components = _solve(problem, solver, _count(problem, k), options)
+    result = Analysis(
+        problem,
+        table,
+        eigenvalues,
+        components,
+        rows_used=problem.n if n is None else int(n),
+        notes=notes,
+        solver=solver if isinstance(solver, str) else getattr(solver, "__name__", "solver"),
+        whiten=bool(whiten),
+        has_rows=n is None,
+        index=index,
+        analysed=analysed,
+    )
+    if whiten and result.has_rows and result.is_null.any():
+        null = listed(f"PC{place + 1}" for place in np.flatnonzero(result.is_null))
+        rank = np.count_nonzero(~result.is_null)
+        notes.append(f"The data has rank {rank}. Not whitened, as there is only rounding: {null}.")
+    for place in np.flatnonzero(np.diff(eigenvalues) >= -1e-9 * eigenvalues[1:])[:1]:
+        if not result.is_null[place]:
+            notes.append(
+                f"PC{place + 1} and PC{place + 2} have the same variance, so their directions "
+                "are not unique."
+            )
+    return result
+
+
+def _count(problem: Problem, k: float | None) -> int:
+    most = min(problem.n - 1, problem.d)
+    if k is None:
+        return most
+    if isinstance(k, bool) or not isinstance(k, Real) or not k > 0 or (k > 1 and k % 1 != 0):
+        raise InputError(f"k is a number of components, or a share such as 0.9, not {k!r}.")
+    if k <= 1 and not isinstance(k, Integral):
+        return count_for_share(solve(problem, "auto", k=most).variances, float(k))
+    if k > most:
+        cause = f"{problem.d} variables" if most == problem.d else f"{problem.n} rows"
+        advice = f" For a share of the variance, give {k / 100:g}." if 50 <= k < 100 else ""
+        raise InputError(f"k is {k}, but {cause} have at most {most} components.{advice}")
+    return int(float(k))
+
+
+def _solve(
+    problem: Problem, solver: SolverChoice, k: int, options: dict[str, Any]
+) -> tuple[Array, Array]:
+    fit = solve(problem, solver, k=k, **options)
+    # An iteration may converge to a lesser eigenvector, which only the judge can tell.
+    if fit.status != "converged" or (np.any(fit.steps) and fit.verdict != "agrees"):
+        name = getattr(solver, "__name__", solver)
+        raise InputError(
+            f"The solver {name} did not converge to the components (status {fit.status}). "
+            f"{fit.reason} The solver auto needs no tuning."
+        )
+    return np.maximum(fit.variances, 0), fit.components

@@ -1,0 +1,293 @@
+"""The result of a PCA. Only the components are found at once; the rest waits to be asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lab.analysis import parallel, retention
+from lab.core.arrays import EPS, Array
+from lab.core.errors import InputError
+from lab.core.problem import Problem, as_matrix
+from lab.data.frames import is_frame
+from lab.data.table import Table
+from lab.engine.fit import solve
+
+_DOCUMENT = (
+    "variables rows_used rows_dropped scale ddof matrix solver whiten eigenvalues explained_ratio "
+    "cumulative_ratio reconstruction_error components loadings correlations score_values kaiser "
+    "parallel_analysis notes"
+)
+
+
+@dataclass(eq=False, repr=False)
+class Analysis:
+    """The PCA of a table or a matrix. Arrays have a column for each component, but `components`."""
+
+    problem: Problem  # of the analysed variables; for a matrix, of stand-in rows
+    table: Table  # as given: it may hold constant columns that were left out
+    eigenvalues: Array
+    components: Array  # (k, d): a unit vector in each row
+    rows_used: int
+    notes: list[str]
+    solver: str = "auto"
+    whiten: bool = False
+    has_rows: bool = True  # False for a matrix
+    index: Any = None  # a DataFrame's, for the rows used
+    analysed: Array | slice = field(default_factory=lambda: slice(None))  # columns of `table`
+
+    def __post_init__(self) -> None:
+        self.variables, self.labels = self.problem.names, self.table.labels
+        self.scale, self.ddof = self.problem.scale, self.problem.ddof
+        self.rows_dropped, self.k = self.table.rows_dropped, len(self.eigenvalues)
+        self.component_names = [f"PC{number + 1}" for number in range(self.k)]
+        self.matrix = self.problem.description
+        if not self.has_rows:
+            self.matrix = f"the {'correlation' if self.scale else 'covariance'} matrix as given"
+        self._witness = self._sample_rows().copy()
+
+    def __repr__(self) -> str:
+        shares = ", ".join(f"{share:.1%}" for share in self.explained_ratio[:5])
+        return (
+            f"<PCA of {self.rows_used:,} rows × {len(self.variables):,} variables, from "
+            f"{self.matrix}: {shares}{', …' if self.k > 5 else ''}>"
+        )
+
+    @cached_property
+    def explained_ratio(self) -> Array:
+        return np.asarray(self._variances / self._total)
+
+    @cached_property
+    def cumulative_ratio(self) -> Array:
+        return np.asarray(np.minimum(np.cumsum(self.explained_ratio), 1))
+
+    @cached_property
+    def reconstruction_error(self) -> Array:
+        """For each k from 1, the variance lost: a row's mean squared distance from its copy."""
+        return np.append(np.cumsum(self.spectrum[::-1])[-2::-1], 0)[: self.k]
+
+    @cached_property
+    def lost_spread(self) -> Array:
+        """For each variable and k, the standard deviation of what is lost, in the data's units."""
+        squares = self.complete.components.T**2 * self.complete._variances
+        lost = np.cumsum(np.pad(squares, ((0, 0), (0, 1)))[:, :0:-1], axis=1)[:, ::-1]
+        return np.asarray(np.sqrt(lost[:, : self.k]) * self.problem.scales[:, None])
+
+    @cached_property
+    def loadings(self) -> Array:
+        """For each variable, its entry in each component times the root of the eigenvalue."""
+        return np.asarray(self.components.T * np.sqrt(self.eigenvalues))
+
+    @cached_property
+    def correlations(self) -> Array:
+        """Each variable's correlation with each score; 0 for a constant variable."""
+        spreads = np.sqrt(self._data().variances)[:, None]
+        return np.clip(_ratio(self.components.T * np.sqrt(self._variances), spreads), -1, 1)
+
+    @property
+    def contributions(self) -> Array:
+        """Each variable's share of each component. A column sums to 1."""
+        return self.components.T**2
+
+    @property
+    def cos2(self) -> Array:
+        """Each component's share of each variable. Over all components, a row sums to 1."""
+        return self.correlations**2
+
+    @property
+    def row_contributions(self) -> Any:
+        """Each row's share of each component's variance."""
+        if not self.has_rows:
+            return None
+        squares = self._projections**2
+        return self._labelled(_ratio(squares, squares.sum(axis=0)), self.index)
+
+    @property
+    def row_cos2(self) -> Any:
+        """Each component's share of each row's squared distance from the mean."""
+        if not self.has_rows:
+            return None
+        lengths = [np.einsum("ij,ij->i", block, block) for block in self._data().blocks()]
+        shares = _ratio(self._projections**2, np.concatenate(lengths)[:, None])
+        return self._labelled(shares, self.index)
+
+    @cached_property
+    def score_values(self) -> Array | None:
+        """The scores as a plain array, whatever came in. None for a matrix."""
+        return self._projections * self._score_factors if self.has_rows else None
+
+    @property
+    def scores(self) -> Any:
+        """A row for each row used. A DataFrame gives a DataFrame, with its index."""
+        return self._labelled(self.score_values, self.index)
+
+    @cached_property
+    def complete(self) -> Analysis:
+        """The same analysis with every component."""
+        count = min(self.problem.n - 1, self.problem.d)
+        if self.k == count:
+            return self
+        fit = solve(self._data(), "auto", k=count)
+        return replace(self, eigenvalues=fit.variances, components=fit.components)
+
+    def first(self, k: int) -> Analysis:
+        """The same analysis with k components, or with all that there are."""
+        source = self if k <= self.k else self.complete
+        if k >= source.k:
+            return source
+        fewer = replace(
+            source, eigenvalues=source.eigenvalues[:k], components=source.components[:k]
+        )
+        if "complete" in vars(source):
+            fewer.complete = source.complete
+        return fewer
+
+    @property
+    def spectrum(self) -> Array:
+        """Every eigenvalue, whatever k is."""
+        return self.complete.eigenvalues
+
+    @cached_property
+    def correlation_spectrum(self) -> Array:
+        """The eigenvalues that Kaiser's rule and parallel analysis judge, standardised or not."""
+        if self.scale:
+            return self.spectrum[: self.rows_used - 1]
+        count = min(self.rows_used - 1, self._varying)
+        return solve(self._standardised, "auto", k=count).variances
+
+    @cached_property
+    def kaiser(self) -> dict[str, int]:
+        return {"n_components": retention.count_above(self.correlation_spectrum, 1.0)}
+
+    @cached_property
+    def parallel_analysis(self) -> dict[str, Any]:
+        thresholds = parallel.noise_thresholds(self.rows_used, self._varying)
+        return {
+            "n_components": retention.count_above(self.correlation_spectrum, np.array(thresholds)),
+            "thresholds": list(thresholds),
+            "draws": parallel.draws_for(self.rows_used, self._varying),
+            "percentile": parallel.PERCENTILE,
+            "seed": parallel.SEED,
+        }
+
+    @cached_property
+    def prediction_errors(self) -> Array | None:
+        """Cross-validation's error for k = 0, 1, …; None for a matrix or a very small table."""
+        return retention.prediction_errors(self._data()) if self.has_rows else None
+
+    def transform(self, X: Any) -> Any:
+        """The scores of new rows. A DataFrame's columns are found by name."""
+        self._need_rows()
+        index = X.index if is_frame(X) else None
+        if index is not None:
+            X = self._by_name(X)
+        rows = _as_rows(X, {len(self.table.names), len(self.variables)}, "variables")
+        if rows.shape[1] != len(self.variables):
+            rows = rows[:, self.analysed]
+        scores = self.problem.centre(rows) @ self.components.T * self._score_factors
+        return self._labelled(scores, index)
+
+    def inverse_transform(self, scores: Any) -> Any:
+        """Rows in the data's units, rebuilt from all k scores or from the first few."""
+        self._need_rows()
+        given = _as_rows(scores, set(range(1, self.k + 1)), "components")
+        count = given.shape[1]
+        centred = given / self._score_factors[:count] @ self.components[:count]
+        rows = np.tile(self.table.values[0].astype(float), (len(given), 1))  # for the constants
+        rows[:, self.analysed] = centred * self.problem.scales + self.problem.mean
+        return self._labelled(rows, scores.index if is_frame(scores) else None, self.table.names)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The PCA document: plain lists and finite numbers, ready for JSON."""
+        fields = {name.replace("score_values", "scores"): name for name in _DOCUMENT.split()}
+        values = {key: getattr(self, name) for key, name in fields.items()}
+        return {
+            key: value.tolist() if isinstance(value, np.ndarray) else value
+            for key, value in values.items()
+        }
+
+    @cached_property
+    def is_null(self) -> Array:
+        """Which components hold nothing but rounding, the data's or the solver's."""
+        problem, kind = self.problem, self.problem.X.dtype
+        # Spreadsheets save 15 digits, so float64 data is not good to its last bit.
+        precision = max(100 * EPS, float(np.finfo(kind).eps) if kind.kind == "f" else 0)
+        sizes = self._data().variances + (problem.mean / problem.scales) ** 2
+        floor = self.components**2 @ sizes * precision**2
+        solver_noise = 100 * EPS if self.solver not in ("auto", "svd") else (100 * EPS) ** 2
+        largest = self._variances[0]
+        return np.asarray(
+            self._variances <= np.minimum(floor, 1e-6 * largest) + solver_noise * largest
+        )
+
+    @property
+    def _variances(self) -> Array:
+        """The eigenvalues in the problem's working units, where their sum cannot overflow."""
+        return self.eigenvalues / self.problem.unit / self.problem.unit
+
+    @cached_property
+    def _total(self) -> float:
+        return float(self._data().variances.sum())
+
+    @cached_property
+    def _standardised(self) -> Problem:
+        return self.problem if self.scale else Problem(self._data().X, scale=True, ddof=self.ddof)
+
+    @property
+    def _varying(self) -> int:
+        return int(np.count_nonzero(~self._standardised.constant))
+
+    @cached_property
+    def _projections(self) -> Array:
+        axes = np.ascontiguousarray(self.components.T)
+        return np.concatenate([block @ axes for block in self._data().blocks()])
+
+    @cached_property
+    def _score_factors(self) -> Array:
+        factors = np.full(self.k, self.problem.unit)
+        if self.whiten:
+            factors[~self.is_null] = self._variances[~self.is_null] ** -0.5
+        return factors
+
+    def _sample_rows(self) -> Array:
+        return self.problem.X[:: max(1, self.problem.n // 16)]
+
+    def _data(self) -> Problem:
+        """A large array is not copied, so a late look at it must not mix old results and new."""
+        if not np.array_equal(self._witness, self._sample_rows()):
+            raise InputError("The data was changed after lab.pca read it. Call lab.pca again.")
+        return self.problem
+
+    def _need_rows(self) -> None:
+        if not self.has_rows:
+            raise InputError("A matrix holds no means, so its PCA cannot transform rows.")
+
+    def _by_name(self, frame: Any) -> Any:
+        places = {str(name).strip(): place for place, name in enumerate(frame.columns)}
+        absent = [name for name in self.variables if name not in places]
+        if not absent:
+            frame = frame.iloc[:, [places[name] for name in self.variables]]
+        elif self.index is not None or len(absent) < len(self.variables):
+            raise InputError(f"The DataFrame has no column {absent[0]!r}, which the PCA used.")
+        return frame.astype("Float64").to_numpy(float, na_value=np.nan)
+
+    def _labelled(self, values: Array | None, index: Any, names: list[str] | None = None) -> Any:
+        if index is None:
+            return values
+        import pandas as pd
+
+        return pd.DataFrame(values, index=index, columns=names or self.component_names)
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    return np.asarray(np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0))
+
+
+def _as_rows(given: Any, widths: set[int], what: str) -> Array:
+    rows = as_matrix(given)
+    if rows.shape[1] not in widths:
+        raise InputError(f"The PCA has {max(widths)} {what}, but these rows have {rows.shape[1]}.")
+    return rows

@@ -1,0 +1,59 @@
+"""The leading eigenpairs of a positive semi-definite matrix, by the cheapest sure method."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lab.core.arrays import EPS, Array
+
+Eigenpairs = tuple[Array, Array]  # falling eigenvalues, and a vector in each row
+ANGLE_RAD = 1e-10
+
+
+def leading_eigenpairs(S: Array, k: int) -> Eigenpairs:
+    """k vectors and, where S has them, k + 1 values: the last shows the gap below the k-th."""
+    size = len(S)
+    if size >= max(400, 60 * k) and (found := block_lanczos(lambda rows: rows @ S, size, k)):
+        return found
+    if size >= max(700, 6 * k):
+        from scipy.linalg import eigh
+
+        values, vectors = eigh(S, subset_by_index=(size - k - 1, size - 1), check_finite=False)
+        if len(values) > k:  # LAPACK may return too few from a cluster of equal eigenvalues
+            return values[::-1], vectors.T[::-1][:k]
+    values, vectors = np.linalg.eigh(S)
+    return values[::-1][: k + 1], vectors.T[::-1][:k]
+
+
+def block_lanczos(times_S: Callable[[Array], Array], size: int, k: int) -> Eigenpairs | None:
+    """Lanczos on k + 1 vectors at once, as one vector would miss a repeated eigenvalue.
+
+    Gives up, with None, when a flat spectrum would make it dearer than a direct method.
+    """
+    width = k + 1
+    room = min(size // 3, 60 * width)
+    basis, images = np.empty((room, size)), np.empty((room, size))
+    projected = np.zeros((room, room))
+    block = np.random.default_rng(0).standard_normal((width, size))
+    for step, end in enumerate(range(width, room + 1, width), 1):
+        new = slice(end - width, end)
+        for _ in range(2):  # once is not enough for a block that is nearly in the basis already
+            block = block - block @ basis[: new.start].T @ basis[: new.start]
+            block = np.linalg.qr(block.T)[0].T
+        basis[new] = block
+        if np.abs(block @ basis[: new.start].T).max(initial=0) > 1e-12:
+            return None
+        block = images[new] = times_S(block)
+        projected[new, :end] = block @ basis[:end].T
+        if step % 3:
+            continue
+        values, mixes = np.linalg.eigh(projected[:end, :end])  # reads the lower triangle only
+        values, mixes = values[::-1][:width], mixes.T[::-1][:k]
+        vectors = mixes @ basis[:end]
+        residuals = np.linalg.norm(mixes @ images[:end] - values[:k, None] * vectors, axis=1)
+        below = -np.diff(values)
+        gaps = np.minimum(below, np.append(np.inf, below[:-1]))
+        # A vector's angle to the truth is at most its residual over its gap.
+        if (residuals <= np.maximum(ANGLE_RAD * gaps, 20 * EPS * values[0])).all():
+            return values, vectors
+    return None

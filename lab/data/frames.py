@@ -1,0 +1,87 @@
+"""Arrays and DataFrames as tables, under the same rules as a file."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.core.problem import as_matrix, variable_names
+from lab.data.columns import Column, Sheet, names_a_label, to_table
+from lab.data.numbers import Stored, to_numbers
+from lab.data.table import Table
+
+
+def is_frame(data: Any) -> bool:
+    """Asks without importing pandas: if nobody has, this cannot be a DataFrame."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, pandas.DataFrame)
+
+
+def table_from_array(
+    data: Any,
+    names: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+) -> Table:
+    """Rows with a NaN or None are left out. A clean array is not copied."""
+    values = as_matrix(data)
+    names = variable_names(names, values.shape[1])
+    if columns is None and not exclude and _is_clean(values, names):
+        return Table(values, names)
+    sheet = array_sheet(values, names)
+    return to_table(sheet, columns, exclude, any_name=True)[0]
+
+
+def table_from_frame(
+    frame: Any, columns: Sequence[str] | None = None, exclude: Sequence[str] | None = None
+) -> tuple[Table, Any]:
+    """The table, and the index of the rows that it keeps."""
+    names = [str(name) for name in frame.columns]
+    numbers = all(isinstance(each, np.dtype) and each.kind in "fiu" for each in set(frame.dtypes))
+    if numbers and columns is None and not exclude and frame.index.dtype.kind in "iu":
+        values = as_matrix(frame.to_numpy())
+        if _is_clean(values, names) and not any(map(names_a_label, names)):
+            return Table(values, names), frame.index
+    table, kept = to_table(frame_sheet(frame), columns, exclude)
+    return table, frame.index[kept]
+
+
+def array_sheet(values: Array, names: Sequence[str]) -> Sheet:
+    columns = [Column(name, column) for name, column in zip(names, values.T, strict=True)]
+    return Sheet("The data", columns, lambda row: f"row {row + 1}")
+
+
+def frame_sheet(frame: Any) -> Sheet:
+    columns = [_column(str(name).strip(), series) for name, series in frame.items()]
+    if frame.index.dtype.kind not in "fiu":
+        cells = list(map(str, frame.index))
+        columns.insert(0, _text(str(frame.index.name or "index"), cells))
+    return Sheet("The DataFrame", columns, lambda row: f"the row with index {frame.index[row]}")
+
+
+def _is_clean(values: Array, names: list[str]) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return len(set(names)) == len(names) and bool(np.isfinite(np.einsum("ij->", values)))
+
+
+def _column(name: str, series: Any) -> Column:
+    if series.dtype.kind in "fiuc":
+        plain = isinstance(series.dtype, np.dtype)
+        values = series.to_numpy() if plain else series.to_numpy(float, na_value=np.nan)
+        return Column(name, as_matrix(values[:, None])[:, 0])
+    cells = [
+        "" if missing else Stored(cell) if type(cell) in (int, float) else str(cell).strip()
+        for cell, missing in zip(series.tolist(), series.isna().tolist(), strict=True)
+    ]
+    if series.dtype.name == "category":
+        return _text(name, cells)
+    values, not_numbers = to_numbers(cells, ".")
+    # A DataFrame has no decimal mark to go by, so text such as "1,234" is not taken for a number.
+    commas = [row for row, cell in enumerate(cells) if "," in cell]
+    return Column(name, values, cells, sorted({*not_numbers, *commas}))
+
+
+def _text(name: str, cells: list[str]) -> Column:
+    return Column(name, np.full(len(cells), np.nan), cells, range(len(cells)))

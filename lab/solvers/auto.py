@@ -1,0 +1,65 @@
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.core.eigenpairs import Eigenpairs, block_lanczos, leading_eigenpairs
+from lab.core.problem import Problem
+from lab.solvers.registry import direct
+
+
+@direct()
+def auto(problem: Problem, k: int) -> Eigenpairs:
+    """The fastest accurate route for the shape of the data and for k.
+
+    Tall data goes through S, built in centred blocks, and wide data through the smaller Gram
+    matrix XXᵀ. Lanczos finds a few components of a large matrix. All three square the data,
+    so where the eigenvalues asked for would not survive that, the SVD takes over.
+    """
+    k = min(k, problem.n - 1)
+    if min(problem.n, problem.d) > 600 * (k + 3):  # even forming the smaller matrix is dear
+        found = block_lanczos(lambda rows: _times_covariance(problem, rows), problem.d, k)
+        if found and _survive_squaring(found[0], k):
+            return found[0][:k], found[1]
+
+    if problem.n > problem.d:
+        values, components = leading_eigenpairs(problem.covariance, k)
+        if not _survive_squaring(values, k):
+            values, components = _svd(_square_root(problem), problem.divisor)
+        return values[:k], components[:k]
+
+    gram = sum(block @ block.T for block in problem.column_blocks()) / problem.divisor
+    values, scores = leading_eigenpairs(np.asarray(gram), k)
+    if not _survive_squaring(values, k):
+        values, components = _svd(problem.centred, problem.divisor)
+        return values[:k], components[:k]
+    scores = np.ascontiguousarray(scores)
+    components = np.hstack([scores @ block for block in problem.column_blocks()])
+    return values[:k], components / np.linalg.norm(components, axis=1, keepdims=True)
+
+
+def _survive_squaring(values: Array, k: int) -> bool:
+    """Rounding in S moves an eigenvalue by ε·λ₁, and turns its vector by that over its gap."""
+    gaps = -np.diff(values)
+    separated = gaps > 1e-3 * values[:-1]
+    return bool(values[k - 1] > 1e-6 * values[0] and (gaps[separated] > 1e-7 * values[0]).all())
+
+
+def _times_covariance(problem: Problem, rows: Array) -> Array:
+    return np.asarray(sum(rows @ block.T @ block for block in problem.blocks()) / problem.divisor)
+
+
+def _svd(rows: Array, divisor: int) -> Eigenpairs:
+    components, singular_values, _ = np.linalg.svd(rows.T, full_matrices=False)
+    return singular_values**2 / divisor, components.T
+
+
+def _square_root(problem: Problem) -> Array:
+    """A d × d matrix with the SVD of the tall data, found without a copy of the data.
+
+    Whitened by S's rough eigenpairs the data is nearly round, and squaring that loses nothing.
+    """
+    rough, axes = np.linalg.eigh(problem.covariance)
+    spreads = np.sqrt(np.maximum(rough, 1e-14 * rough[-1]))
+    whitening = axes / spreads
+    blocks = (block @ whitening for block in problem.blocks())
+    values, vectors = np.linalg.eigh(sum(block.T @ block for block in blocks))
+    return np.asarray((vectors * np.sqrt(np.maximum(values, 0))).T @ (axes * spreads).T)
