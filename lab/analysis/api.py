@@ -13,9 +13,9 @@ from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
 from lab.core.errors import InputError
-from lab.core.problem import Problem, as_matrix, variable_names
+from lab.core.problem import Problem
 from lab.data.columns import listed, to_table
-from lab.data.frames import array_sheet, frame_sheet, is_frame, table_from_array, table_from_frame
+from lab.data.frames import is_frame, sheet_of, table_of
 from lab.data.reader import read_sheet
 from lab.data.table import Table
 from lab.engine.fit import solve
@@ -37,6 +37,7 @@ def pca(
     whiten: bool = False,
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
+    label: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -47,8 +48,9 @@ def pca(
 
     `k` is a number of components or a share of the variance, such as 0.9; left out, it is all.
     `scale` standardises the variables, and `whiten` gives each score a variance of 1. `names`
-    are an array's column names. `columns` to `header` are `read_table`'s options, and any
-    others, such as `max_steps`, go to the solver.
+    are an array's column names. `columns` and `exclude` choose the variables, and `label` names
+    a column to keep as a label. `sheet` to `header` settle what a file leaves in doubt. Other
+    options, such as `max_steps`, go to the solver.
     """
     if (table is None) == (cov is None):
         raise InputError(
@@ -60,25 +62,22 @@ def pca(
     is_file = isinstance(given, str | os.PathLike)
     if names is not None and (is_file or is_frame(given)):
         raise InputError("names is for an array. A file or a DataFrame has names of its own.")
-    if not is_file and (sheet, encoding, decimal, header) != (None,) * 4:
+    reading: dict[str, Any] = {
+        "sheet": sheet,
+        "encoding": encoding,
+        "decimal": decimal,
+        "header": header,
+    }
+    if not is_file and set(reading.values()) != {None}:
         raise InputError("sheet, encoding, decimal and header apply only to a file.")
 
-    if is_file:
-        cells = read_sheet(given, sheet=sheet, encoding=encoding, decimal=decimal, header=header)
-        data = to_table(cells, columns, exclude)[0] if cov is None else None
-    elif cov is not None and is_frame(given):
-        cells, data = frame_sheet(given), None
-    elif cov is not None:
-        values = as_matrix(given)
-        cells, data = array_sheet(values, variable_names(names, values.shape[1])), None
-    elif isinstance(given, Table):
-        data = given
-    elif is_frame(given):
-        data, index = table_from_frame(given, columns, exclude)
+    if cov is not None:
+        whole = read_sheet(given, **reading) if is_file else sheet_of(given, names)
+        data = stand_in_rows(whole, columns, exclude, ddof)
+    elif is_file:
+        data = to_table(read_sheet(given, **reading), columns, exclude, label=label)[0]
     else:
-        data = table_from_array(given, names, columns, exclude)
-    if data is None:
-        data = stand_in_rows(cells, columns, exclude, ddof)
+        data, index = table_of(given, names, columns, exclude, label)
     return analyse(
         data, k=k, scale=scale, ddof=ddof, solver=solver, whiten=whiten, n=n, index=index, **options
     )
@@ -137,7 +136,7 @@ def analyse(
 
 
 def _count(problem: Problem, k: float | None) -> int:
-    most = min(problem.n - 1, problem.d)
+    most: int = min(problem.n - 1, problem.d)
     if k is None:
         return most
     if isinstance(k, bool) or not isinstance(k, Real) or not k > 0 or (k > 1 and k % 1 != 0):
@@ -148,7 +147,7 @@ def _count(problem: Problem, k: float | None) -> int:
         cause = f"{problem.d} variables" if most == problem.d else f"{problem.n} rows"
         advice = f" For a share of the variance, give {k / 100:g}." if 50 <= k < 100 else ""
         raise InputError(f"k is {k}, but {cause} have at most {most} components.{advice}")
-    return int(float(k))
+    return int(k)
 
 
 def _solve(

@@ -7,7 +7,7 @@ import numpy as np
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.data.columns import Sheet, to_table
-from lab.data.frames import array_sheet
+from lab.data.frames import sheet_of
 from lab.data.table import Table
 
 
@@ -18,7 +18,7 @@ def stand_in_rows(
     whole = to_table(sheet, keep_gaps=True, any_name=True)[0]
     notes = list(sheet.notes)
     C = _complete(whole, notes)
-    names = to_table(array_sheet(C, whole.names), columns, exclude, any_name=True)[0].names
+    names = to_table(sheet_of(C, whole.names), columns, exclude, any_name=True)[0].names
     places = [whole.names.index(name) for name in names]
     C = C[np.ix_(places, places)]
     for place in np.flatnonzero(np.diag(C) < 0):

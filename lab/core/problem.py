@@ -77,7 +77,8 @@ class Problem:
         S = np.zeros((self.d, self.d))
         for block in self.blocks():
             S += block.T @ block
-        return S / self.divisor
+        S /= self.divisor
+        return S
 
     @cached_property
     def variances(self) -> Array:
@@ -120,7 +121,7 @@ class Problem:
                     "PCA needs finite numbers: correct the cell or remove its row."
                 )
             raise InputError(f"Column {self.names[column]!r} is too large to sum. Rescale it.")
-        return sums / self.n
+        return np.asarray(sums / self.n)
 
     def _squares(self) -> Array:
         return np.asarray(sum(np.einsum("ij,ij->j", block, block) for block in self.blocks()))
@@ -159,7 +160,7 @@ class Problem:
 def as_matrix(X: Any) -> Array:
     """The data as a two-dimensional array of real numbers, copied only if it must be."""
     if np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     try:
         matrix = np.asarray(X)
         if matrix.dtype.kind not in "fiucmM" or matrix.dtype == np.longdouble:

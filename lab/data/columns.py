@@ -31,7 +31,11 @@ class Column:
     doubt: str = ""  # why `values` cannot be trusted, should the column be analysed
 
     def as_label(self) -> Array:
-        return self.values if self.cells is None else np.array(self.cells, dtype=object)
+        """The text as typed, so that 007 stays 007; but a measurement stays a number."""
+        measured = self.name and not self.not_numbers and not names_a_label(self.name)
+        if self.cells is None or (measured and not self.doubt and not _padded(self.cells)):
+            return self.values
+        return np.array(list(map(str, self.cells)), dtype=object)
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,13 @@ class Sheet:
     columns: list[Column]
     row_name: Callable[[int], str]  # for messages, such as "row 12"
     notes: list[str] = field(default_factory=list)
+
+
+def _padded(cells: Sequence[str]) -> bool:
+    """Whether these are codes that a float would change: 007, or more digits than it holds."""
+    return any(
+        cell.isdecimal() and (len(cell) > 15 or (cell[0] == "0" and cell != "0")) for cell in cells
+    )
 
 
 def names_a_label(name: str) -> bool:
@@ -59,17 +70,23 @@ def to_table(
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
     *,
+    label: str | None = None,
     keep_gaps: bool = False,
     any_name: bool = False,
 ) -> tuple[Table, Array]:
     """The table, and which rows of the sheet it keeps. Columns that are not analysed are labels.
 
+    `label` is a column that is wanted as a label: it is analysed only if `columns` lists it.
     `keep_gaps` keeps rows with missing cells. With `any_name`, a column called id is a variable.
     """
     notes = list(sheet.notes)
     named = _by_distinct_name(sheet.columns, notes)
     left_out = set(_look_up(exclude or (), named))
+    wanted = _look_up([label] if label else (), named)
     if columns is None:
+        for name in set(wanted) - left_out:
+            left_out.add(name)
+            notes.append(f"Kept as a label, as asked, and not analysed: {name!r}.")
         chosen = _variables({n: c for n, c in named.items() if n not in left_out}, notes, any_name)
     else:
         chosen = [name for name in _look_up(columns, named) if name not in left_out]
@@ -96,7 +113,7 @@ def to_table(
                 f"{sheet.name} has fewer than two complete rows. {notes[-1]} "
                 "Fill the gaps, or leave a column out with --exclude."
             )
-    analysed = set(chosen)
+    analysed = set(chosen) - set(wanted)
     labels = {
         name: column.as_label()[keep] for name, column in named.items() if name not in analysed
     }

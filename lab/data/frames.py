@@ -19,41 +19,45 @@ def is_frame(data: Any) -> bool:
     return pandas is not None and isinstance(data, pandas.DataFrame)
 
 
-def table_from_array(
+def table_of(
     data: Any,
     names: Sequence[str] | None = None,
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
-) -> Table:
-    """Rows with a NaN or None are left out. A clean array is not copied."""
+    label: str | None = None,
+) -> tuple[Table, Any]:
+    """The complete rows and, for a DataFrame, their index. Clean numbers are not copied."""
+    index = data.index if is_frame(data) else None
+    if columns is None and not exclude and not label and (index is None or _only_variables(data)):
+        values = as_matrix(data)
+        given = names if index is None else [str(name).strip() for name in data.columns]
+        variables = variable_names(given, values.shape[1])
+        if _is_clean(values, variables):
+            return Table(values, variables), index
+    table, kept = to_table(
+        sheet_of(data, names), columns, exclude, label=label, any_name=index is None
+    )
+    return table, None if index is None else index[kept]
+
+
+def sheet_of(data: Any, names: Sequence[str] | None = None) -> Sheet:
+    if is_frame(data):
+        return _frame_sheet(data)
     values = as_matrix(data)
     names = variable_names(names, values.shape[1])
-    if columns is None and not exclude and _is_clean(values, names):
-        return Table(values, names)
-    sheet = array_sheet(values, names)
-    return to_table(sheet, columns, exclude, any_name=True)[0]
-
-
-def table_from_frame(
-    frame: Any, columns: Sequence[str] | None = None, exclude: Sequence[str] | None = None
-) -> tuple[Table, Any]:
-    """The table, and the index of the rows that it keeps."""
-    names = [str(name) for name in frame.columns]
-    numbers = all(isinstance(each, np.dtype) and each.kind in "fiu" for each in set(frame.dtypes))
-    if numbers and columns is None and not exclude and frame.index.dtype.kind in "iu":
-        values = as_matrix(frame.to_numpy())
-        if _is_clean(values, names) and not any(map(names_a_label, names)):
-            return Table(values, names), frame.index
-    table, kept = to_table(frame_sheet(frame), columns, exclude)
-    return table, frame.index[kept]
-
-
-def array_sheet(values: Array, names: Sequence[str]) -> Sheet:
     columns = [Column(name, column) for name, column in zip(names, values.T, strict=True)]
     return Sheet("The data", columns, lambda row: f"row {row + 1}")
 
 
-def frame_sheet(frame: Any) -> Sheet:
+def _only_variables(frame: Any) -> bool:
+    numbers = all(isinstance(each, np.dtype) and each.kind in "fiu" for each in set(frame.dtypes))
+    named = all(
+        str(name).strip() and not names_a_label(str(name).strip()) for name in frame.columns
+    )
+    return numbers and named and frame.index.dtype.kind in "fiu"
+
+
+def _frame_sheet(frame: Any) -> Sheet:
     columns = [_column(str(name).strip(), series) for name, series in frame.items()]
     if frame.index.dtype.kind not in "fiu":
         cells = list(map(str, frame.index))

@@ -1,0 +1,111 @@
+"""`pca-lab analyze`: the whole PCA of a table, in the terminal and as a report."""
+
+import argparse
+import csv
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.report.terminal import DONE, exit_status, harmless, say
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.cov != (arguments.n is not None):
+        parser.error("--cov and --n go together: N is the number of rows the matrix was made from")
+    if arguments.cov and (arguments.color or arguments.whiten):
+        parser.error("a matrix has no rows to colour or whiten")
+    return exit_status(lambda: _analyze(arguments))
+
+
+def _analyze(arguments: argparse.Namespace) -> int:
+    from lab.analysis.api import pca
+
+    shared = "k scale solver n ddof whiten columns exclude sheet encoding decimal header"
+    options = {name: getattr(arguments, name) for name in shared.split()}
+    options["label"] = arguments.color
+    analysis = pca(**{"cov" if arguments.cov else "table": arguments.table}, **options)
+
+    chosen, notes = arguments.k is not None, []
+    folder = arguments.out or Path("results", arguments.table.stem.strip(". ") or "table")
+    if arguments.out or not arguments.json:
+        from lab.pages.report import write_report
+
+        notes = write_report(
+            analysis,
+            folder,
+            arguments.table.name,
+            chosen=chosen,
+            color=arguments.color,
+            pairs=arguments.biplot,
+            plots=not arguments.no_plots,
+        )
+    if arguments.json:
+        print(json.dumps(analysis.to_dict(), allow_nan=False))
+        for note in notes:
+            print(harmless(note), file=sys.stderr)
+        return DONE
+
+    from lab.pages.report import PAGE
+    from lab.pages.summary import print_summary
+
+    print_summary(analysis, chosen)
+    say("\n".join(["", *notes, f"Report: {folder / PAGE}"]))
+    return DONE
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pca-lab analyze",
+        description="The PCA of a table: variances, loadings, scores, how many components to "
+        "keep, and a page of figures. Variables are standardised unless you give --no-scale.",
+    )
+    add = parser.add_argument
+    add("table", type=Path, metavar="TABLE", help="a CSV, TSV or xlsx file, a row per observation")
+
+    add = parser.add_argument_group("the analysis").add_argument
+    add("-k", type=count_or_share, metavar="N", help="components to keep, or a share such as 0.9")
+    add("--no-scale", dest="scale", action="store_false", help="keep the variables' units")
+    add("--columns", type=names, action="extend", metavar="A,B", help="analyse only these")
+    add("--exclude", type=names, action="extend", metavar="A,B", help="do not analyse these")
+    add("--cov", action="store_true", help="TABLE is a covariance or correlation matrix")
+    add("--n", type=int, help="with --cov, the number of rows behind the matrix")
+    add("--whiten", action="store_true", help="give each score a variance of 1")
+    add("--solver", default="auto", metavar="NAME", help="see `pca-lab list` (default: auto)")
+    add("--ddof", type=int, default=1, metavar="N", help="the divisor is rows − N (default: 1)")
+
+    add = parser.add_argument_group("the output").add_argument
+    add("--out", type=Path, metavar="DIR", help="the report's folder (default: results/<name>)")
+    add("--json", action="store_true", help="print JSON alone; files are written only with --out")
+    add("--color", metavar="COLUMN", help="colour the biplot by this column, as a label")
+    add("--biplot", type=pair, action="append", default=[], metavar="I,J", help="may be repeated")
+    add("--no-plots", action="store_true", help="draw no figures")
+
+    add = parser.add_argument_group("where a file leaves doubt").add_argument
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--encoding", metavar="NAME", help="such as cp1251 or euc-kr")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is names")
+    return parser
+
+
+def count_or_share(text: str) -> float:
+    if text.endswith("%"):
+        return float(text[:-1]) / 100
+    return int(text) if text.isdecimal() else float(text)
+
+
+def names(text: str) -> list[str]:
+    """Split as a CSV row is, so that a name with a comma in it can be quoted."""
+    return [name for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row]
+
+
+def pair(text: str) -> tuple[int, int]:
+    first, second = map(int, text.split(","))
+    return first, second
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,62 @@
+"""The lab's PCA as a scikit-learn transformer. It needs the extra `sklearn`."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from lab.analysis.api import SolverChoice, analyse
+from lab.core.arrays import Array
+from lab.core.problem import variable_names
+from lab.data.table import Table
+
+try:
+    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "lab.estimator needs scikit-learn. Install it with: pip install scikit-learn"
+    ) from error
+
+_FLOATS = [np.float64, np.float32]
+
+
+class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Stands in for `sklearn.decomposition.PCA`, and like it does not standardise.
+
+    `n_components` is a number, a share of the variance, or None for all. `solver` is any of the
+    lab's. A fitted estimator keeps the components and the mean, and none of the rows.
+    """
+
+    def __init__(
+        self, n_components: float | None = None, solver: SolverChoice = "auto", whiten: bool = False
+    ) -> None:
+        self.n_components = n_components
+        self.solver = solver
+        self.whiten = whiten
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        # The problem finds a NaN on its way to the mean, which spares a pass over the data.
+        X = validate_data(self, X, dtype=_FLOATS, ensure_min_samples=2, ensure_all_finite=False)
+        table = Table(X, variable_names(getattr(self, "feature_names_in_", None), X.shape[1]))
+        result = analyse(
+            table, k=self.n_components, scale=False, solver=self.solver, whiten=self.whiten
+        )
+        self.mean_, self.components_ = result.problem.mean, result.components
+        self.n_components_ = self._n_features_out = result.k
+        self.n_samples_ = result.rows_used
+        self.explained_variance_ = result.eigenvalues
+        self.explained_variance_ratio_ = result.explained_ratio
+        self.singular_values_ = np.sqrt(result.eigenvalues) * np.sqrt(len(X) - 1)
+        self._divisors = np.ones(result.k)
+        if self.whiten:
+            self._divisors = np.where(result.is_null, 1, np.sqrt(result.eigenvalues))
+        return self
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=_FLOATS, reset=False)
+        return np.asarray((X - self.mean_) @ self.components_.T / self._divisors)
+
+    def inverse_transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return np.asarray(check_array(X) * self._divisors @ self.components_ + self.mean_)

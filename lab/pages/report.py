@@ -1,0 +1,125 @@
+"""Writes the folder of a table's PCA: CSV files, figures and report.html."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from lab import __version__
+from lab.analysis.advice import cautions, recommend, rules
+from lab.analysis.result import Analysis
+from lab.analysis.tables import by_component, by_row, by_variable
+from lab.core.arrays import Columns
+from lab.pages.conventions import conventions
+from lab.pages.summary import variance_table, what_was_analysed
+from lab.report.csv_file import write_csv
+from lab.report.folder import replacing_results
+from lab.report.page import Section, render_page
+from lab.views.biplot import biplot
+from lab.views.exhibit import Exhibit, save_exhibits
+from lab.views.loadings import loadings
+from lab.views.scree import scree
+from lab.views.variance_lost import variance_lost
+
+PAGE = "report.html"
+ROOMY_CELLS = 200_000  # in one file, unless the user asks for more with k
+
+
+def write_report(
+    analysis: Analysis,
+    folder: Path,
+    source: str,
+    *,
+    chosen: bool = False,
+    color: str | None = None,
+    pairs: Sequence[tuple[int, int]] = (),
+    plots: bool = True,
+) -> list[str]:
+    """Replace the folder's results, and return notes on what the files leave out.
+
+    `chosen` says that the user picked the number of components, so that all are saved.
+    """
+    advice, warnings = recommend(analysis), cautions(analysis)
+    length = max(len(analysis.variables), analysis.rows_used if analysis.has_rows else 0)
+    saved = analysis
+    if not chosen:
+        saved = analysis.first(max(2, ROOMY_CELLS // length, min(advice.k, 10)))
+    notes = []
+    if saved.k < analysis.k:
+        notes.append(
+            f"To stay small, the files for rows and variables hold {saved.k} of the "
+            f"{analysis.k:,} components. -k {analysis.k} saves them all."
+        )
+    exhibits = _exhibits(analysis, saved, color, pairs)
+    tables = _tables(analysis, saved)
+    record = {"command": "analyze", "source": source, "version": __version__}
+    record |= {"matrix": analysis.matrix, "solver": analysis.solver}
+
+    with replacing_results(folder, record) as draft:
+        for name, table in tables.items():
+            write_csv(draft / name, table)
+        figures = save_exhibits(exhibits, draft, "png" if plots else None)
+        sections = [
+            Section("What was analysed", [what_was_analysed(analysis)], bullets=analysis.notes),
+            *([Section("Take care", warnings)] if warnings else []),
+            replace(figures[0], table=variance_table(analysis)),
+            Section("How many components", [advice.reason], table=rules(analysis)),
+            *figures[1:],
+            Section(
+                "Why other tools give other numbers",
+                ["With their default settings they differ in convention, and none is wrong."],
+                table=conventions(),
+            ),
+            Section("The numbers", [_FILES, *notes], files=list(tables)),
+        ]
+        verdict = " ".join([advice.reason, *(text.partition(":")[0] + "." for text in warnings)])
+        page = render_page(
+            f"PCA of {source}",
+            verdict,
+            sections,
+            tone="bad" if warnings else "plain",
+            footer=f"Made by pca-lab {__version__}.",
+        )
+        (draft / PAGE).write_text(page, encoding="utf-8")
+    return notes
+
+
+_FILES = (
+    "components.csv holds the unit eigenvectors. A contribution is a variable's share of a "
+    "component, and cos² is a component's share of a variable."
+)
+
+
+def _exhibits(
+    analysis: Analysis, saved: Analysis, color: str | None, pairs: Sequence[tuple[int, int]]
+) -> list[Exhibit]:
+    exhibits = [Exhibit("scree", scree.title, {"": scree(analysis)})]
+    if not pairs and analysis.complete.k > 1:
+        pairs = [(1, 2)]
+    for a, b in dict.fromkeys(pairs):
+        name = "biplot" if (a, b) == (1, 2) else f"biplot_{a}_{b}"
+        drawing = biplot(saved, components=(a, b), color=color)
+        exhibits.append(Exhibit(name, f"Biplot of PC{a} and PC{b}", {"": drawing}))
+    exhibits.append(Exhibit("loadings", loadings.title, {"": loadings(saved)}))
+    exhibits.append(Exhibit("variance_lost", variance_lost.title, {"": variance_lost(analysis)}))
+    return exhibits
+
+
+def _tables(analysis: Analysis, saved: Analysis) -> dict[str, Columns]:
+    tables = {
+        "eigenvalues": by_component(analysis),
+        "components": by_variable(saved, saved.components.T),
+        "correlations": by_variable(saved, saved.correlations),
+        "contributions": by_variable(saved, saved.contributions),
+        "cos2": by_variable(saved, saved.cos2),
+        "how_many": rules(analysis),
+    }
+    if (errors := analysis.prediction_errors) is not None:
+        tables["cross_validation"] = {"k": np.arange(len(errors)), "relative_error": errors}
+    if saved.has_rows:
+        tables["scores"] = by_row(saved, saved.scores)
+    if saved.has_rows and saved.rows_used * saved.k <= ROOMY_CELLS / 2:
+        tables["row_contributions"] = by_row(saved, saved.row_contributions)
+        tables["row_cos2"] = by_row(saved, saved.row_cos2)
+    return {f"{name}.csv": table for name, table in tables.items()}

@@ -1,0 +1,58 @@
+"""The parts of the report that the page and the terminal share, and the terminal's version."""
+
+import numpy as np
+
+from lab.analysis.advice import cautions, recommend, rules
+from lab.analysis.result import Analysis
+from lab.analysis.tables import by_variable, weightiest
+from lab.core.arrays import Columns, select
+from lab.report.terminal import print_table, say
+from lab.views.variance_lost import describe_loss
+
+SHOWN_COMPONENTS, SHOWN_VARIABLES, SHOWN_LOADINGS = 12, 25, 6
+
+
+def what_was_analysed(analysis: Analysis) -> str:
+    d = len(analysis.variables)
+    size = f"{analysis.rows_used:,} rows and {d:,} variable{'s' * (d > 1)}"
+    whitened = " The scores are whitened." if analysis.whiten and analysis.has_rows else ""
+    return f"PCA of {size}, from {analysis.matrix}, by the solver {analysis.solver}.{whitened}"
+
+
+def variance_table(analysis: Analysis) -> Columns:
+    table = {
+        "component": np.array(analysis.component_names),
+        "eigenvalue": analysis.eigenvalues,
+        "standard deviation": np.sqrt(analysis.eigenvalues),
+        "share": np.array([f"{share:.2%}" for share in analysis.explained_ratio]),
+        "cumulative": np.array([f"{share:.2%}" for share in analysis.cumulative_ratio]),
+    }
+    return select(table, slice(SHOWN_COMPONENTS))
+
+
+def print_summary(analysis: Analysis, chosen: bool) -> None:
+    """`chosen` says that the user picked the number of components."""
+    say(what_was_analysed(analysis))
+    for note in analysis.notes:
+        say(f"Note: {note}")
+    say()
+    print_table(variance_table(analysis), "Variance" + _cut(SHOWN_COMPONENTS, analysis.k))
+    say()
+    few = analysis.first(min(analysis.k, SHOWN_LOADINGS))
+    table = select(by_variable(few, few.loadings), weightiest(few, SHOWN_VARIABLES))
+    for name in few.component_names:
+        table[name] = np.array([f"{x:z.3f}" if few.scale else f"{x:z.4g}" for x in table[name]])
+    cut = _cut(SHOWN_VARIABLES, len(few.variables), "weightiest")
+    print_table(table, f"Loadings: eigenvector × √eigenvalue{cut}")
+    say()
+    print_table(rules(analysis), "How many components")
+    say()
+    advice = recommend(analysis)
+    say(advice.reason)
+    say(describe_loss(analysis, analysis.k if chosen else max(1, advice.k)))
+    for caution in cautions(analysis):
+        say(f"Caution: {caution}")
+
+
+def _cut(shown: int, size: int, which: str = "first") -> str:
+    return f" (the {which} {shown} of {size:,})" if size > shown else ""
