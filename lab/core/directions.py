@@ -15,7 +15,7 @@ def unit(vectors: Array) -> Array:
     return np.asarray(scaled / np.linalg.norm(scaled, axis=-1, keepdims=True))
 
 
-def fix_signs(components: Array, tie: float = SIGN_TIE) -> Array:
+def fix_signs(components: Array, tie: float | Array = SIGN_TIE) -> Array:
     """Make each component's largest entry positive. A tie goes to the first variable."""
     size = np.abs(components)
     leader = np.argmax(size >= size.max(axis=-1, keepdims=True) - tie, axis=-1, keepdims=True)

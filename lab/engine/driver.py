@@ -1,0 +1,158 @@
+"""Runs one solver on a batch of problems: k components each, deflated, signed and recorded."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.core.directions import SIGN_TIE, complete_basis, fix_signs, unit
+from lab.core.errors import InputError
+from lab.core.problem import Problem
+from lab.engine.deflation import Subspace
+from lab.engine.operators import Matrix, Stack
+from lab.engine.search import Measure, Search
+from lab.engine.settings import SOLVER_STREAM, Settings, check_fits, draw_starts, random_stream
+from lab.engine.stepper import Stepper, describe_failure
+from lab.engine.trace import CONVERGED, ERROR, SKIPPED, Trace
+from lab.solvers.registry import Solver
+from lab.solvers.toolkit import dot, norm
+
+MAX_BATCHED_SIDE = 128  # past this, one run's products dwarf the overhead that batching saves
+
+# The judge's test: (component, runs, iterates) → whether each is near enough to the answer.
+IsClose = Callable[[int, Array, Array], Array]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Runs of one solver on problems of one shape."""
+
+    settings: Settings
+    problems: Sequence[Problem]
+    repeats: Sequence[int]  # with the seed, these pick each run's random numbers
+    k: int = 1
+    start: Array | None = None
+    seed: int = 0
+    every_step: bool = True
+
+
+@dataclass(frozen=True)
+class Solution:
+    batch: Batch
+    traces: list[Trace]  # one for each component
+
+    @cached_property
+    def components(self) -> Array:
+        """(runs, k, d): unit rows, signed by the rule."""
+        rows = unit(np.stack([trace.iterate[:, -1].T for trace in self.traces], axis=1))
+        residual = np.stack([trace.residual[-1] for trace in self.traces], axis=1)
+        # A rougher answer needs a wider tie, or its error would choose the sign.
+        return fix_signs(rows, np.fmin(np.fmax(20 * residual, SIGN_TIE), 0.05)[..., np.newaxis])
+
+    @cached_property
+    def variances(self) -> Array:
+        """(runs, k), in the data's units."""
+        units = np.array([problem.unit for problem in self.batch.problems])[:, np.newaxis]
+        working = np.stack([trace.variance[-1] for trace in self.traces], axis=1)
+        return np.asarray(np.maximum(working, 0) * units * units)
+
+
+def takes_batches(solver: Solver, d: int) -> bool:
+    """Whether a batch for this solver may hold more than one run."""
+    vectorised = solver.batched and solver.kind == "iterative" and d <= MAX_BATCHED_SIDE
+    return solver.kind == "direct" or vectorised
+
+
+def run_batch(batch: Batch, is_close: IsClose | None = None) -> Solution:
+    solver, first, runs = batch.settings.solver, batch.problems[0], len(batch.problems)
+    check_fits(batch.settings, max(batch.problems, key=lambda problem: problem.unit != 1))
+    if obstacle := solver.obstacle(first):
+        nothing = np.full((first.d, runs), np.nan)
+        return Solution(batch, [Trace.at_once(nothing, nothing[0], SKIPPED, obstacle)] * batch.k)
+    if solver.kind == "direct":
+        return Solution(batch, _run_direct(batch))
+    # A failing run divides by zero or overflows; its status reports that, not a warning.
+    with np.errstate(all="ignore"):
+        return Solution(batch, _run_iterative(batch, is_close))
+
+
+def _run_direct(batch: Batch) -> list[Trace]:
+    solver, k, runs = batch.settings.solver, batch.k, len(batch.problems)
+    components, variances = np.full((k, batch.problems[0].d, runs), np.nan), np.zeros((k, runs))
+    status, message = np.full(runs, CONVERGED), np.full(runs, "", dtype=object)
+    for run, problem in enumerate(batch.problems):
+        options = dict(batch.settings.options)
+        if solver.options.takes_rng:
+            options["rng"] = random_stream(batch.seed, batch.repeats[run], SOLVER_STREAM)
+        try:
+            values, rows = solver.function(problem, k, **options)
+            variances[: min(k, len(values)), run] = values[:k]
+            components[..., run] = complete_basis(rows, k)
+        except InputError:
+            raise
+        except Exception as error:
+            status[run], message[run] = ERROR, describe_failure(error, solver)
+    return [Trace.at_once(components[j], variances[j], status, message) for j in range(k)]
+
+
+def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
+    settings, d = batch.settings, batch.problems[0].d
+    solver = replace(settings.solver, batched=takes_batches(settings.solver, d))
+    drawn = {i: draw_starts(d, batch.k, batch.start, batch.seed, i) for i in set(batch.repeats)}
+    starts = np.stack([drawn[repeat] for repeat in batch.repeats], axis=-1)
+    space = Subspace.of(batch.problems, starts)
+    options = dict(settings.options)
+    if settings.solver.options.takes_rng:
+        options["rng"] = random_stream(batch.seed, batch.repeats[0], SOLVER_STREAM)
+
+    def search(space: Subspace, start: Array, test: Callable[[Array, Array], Array]) -> Trace:
+        def begin(live: Array, w: Array, products: float) -> tuple[Stepper, Measure]:
+            if not solver.batched:
+                rows = space.rows(batch.problems[0]) if solver.stochastic else None
+                stepper = Stepper(solver, Matrix(space.matrices[0], rows), w, options)
+                return stepper, _measurer(Matrix(space.matrices[0]), solver.kind == "block")
+            own = {n: v[live] if isinstance(v, np.ndarray) else v for n, v in options.items()}
+            stepper = Stepper(solver, Stack(space.matrices[live]), w, own, products)
+            return stepper, _measurer(Stack(space.matrices[live]), block=False)
+
+        needless = np.broadcast_to(space.exhausted, start.shape[1])
+        limits = (settings.tol, settings.max_steps, batch.every_step)
+        return Search(solver, start, begin, needless, *limits, test if is_close else None).run()
+
+    def close(j: int, space: Subspace, runs: Array, w: Array) -> Array:
+        assert is_close is not None
+        return is_close(j, runs, space.lift(w, runs))
+
+    if solver.kind == "block":
+        lone = np.zeros(1, dtype=int)
+        Q, R = np.linalg.qr(space.restrict(starts)[..., 0])
+
+        def all_close(components: Array, w: Array) -> Array:
+            return np.hstack([close(j, space, lone, w[..., [i]]) for i, j in enumerate(components)])
+
+        whole = search(space, Q * np.copysign(1, np.diagonal(R)), all_close)
+        parts = [whole.of_run(j) for j in range(batch.k)]
+        return [replace(part, iterate=space.lift(part.iterate)) for part in parts]
+
+    traces = []
+    for j in range(batch.k):
+        trace = search(space, space.restrict(starts[:, j]), partial(close, j, space))
+        traces.append(replace(trace, iterate=space.lift(trace.iterate)))
+        if j + 1 < batch.k:
+            space = space.without(unit(trace.iterate[:, -1].T.copy()))
+    return traces
+
+
+def _measurer(S: Matrix | Stack, block: bool) -> Measure:
+    """The variance σ² and the residual ‖Sw − σ²w‖/σ² of unit iterates. Nobody is charged."""
+
+    def measure(w: Array) -> tuple[Array, Array]:
+        Sw = S @ w
+        variance = dot(w, Sw)
+        # A block is not deflated, so its small components carry the rounding of its largest.
+        size = np.maximum(variance, 3e-6 * variance.max(axis=1, keepdims=True) if block else 0)
+        return variance, norm(Sw - variance * w) / size
+
+    return measure

@@ -1,0 +1,82 @@
+"""The right answer, from an SVD of the centred data, and the angle from it to anything else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lab.core.arrays import EPS, Array
+from lab.core.directions import fix_signs
+from lab.core.problem import Problem
+from lab.solvers.svd import svd
+from lab.solvers.toolkit import norm
+
+TIE = 1e-9  # singular values this close, relative to their size, count as equal
+
+
+@dataclass(frozen=True)
+class Reference:
+    eigenvalues: Array  # in working units; wide data ends with a zero that stands for the rest
+    axes: Array  # rows, of either sign
+    rounding: float  # how far rounding in the data and the SVD can move √λ
+
+    @cached_property
+    def components(self) -> Array:
+        return fix_signs(self.axes)
+
+
+_known: WeakKeyDictionary[Problem, Reference] = WeakKeyDictionary()
+
+
+def reference_for(problem: Problem) -> Reference:
+    if problem not in _known:
+        eigenvalues, axes = svd.function(problem, problem.d)
+        offset = np.abs(problem.mean / problem.scales).max()
+        rounding = EPS * (4 * (max(problem.n, problem.d) * eigenvalues[0]) ** 0.5 + offset)
+        if len(eigenvalues) < problem.d:
+            eigenvalues = np.append(eigenvalues, 0.0)
+        _known[problem] = Reference(eigenvalues, axes, rounding)
+    return _known[problem]
+
+
+class Target:
+    """Where one component should lie, in each run: a line, or an eigenspace if eigenvalues tie."""
+
+    def __init__(self, problems: Sequence[Problem], component: int) -> None:
+        places: dict[Problem, int] = {}
+        which = np.array([places.setdefault(problem, len(places)) for problem in problems])
+        references = [reference_for(problem) for problem in places]
+        eigenvalues = np.array([reference.eigenvalues for reference in references])
+        rounding = np.array([[reference.rounding] for reference in references])
+        spreads = np.sqrt(eigenvalues)
+        own = spreads[:, [min(component, spreads.shape[1] - 1)]]
+        tied = np.abs(spreads - own) <= TIE * own + rounding
+
+        # A thin SVD lacks some null directions, so measure those from everything else.
+        null = (own <= rounding)[:, 0]
+        chosen = np.where(null[:, np.newaxis], ~tied, tied)[:, : len(references[0].axes)]
+        basis = np.zeros((chosen.sum(axis=1).max(), problems[0].d, len(references)))
+        for place, (reference, rows) in enumerate(zip(references, chosen, strict=True)):
+            axes = reference.axes[rows]
+            basis[: len(axes), :, place] = axes
+        size = np.where(null, problems[0].d - chosen.sum(axis=1), chosen.sum(axis=1))
+
+        # To theory, eigenvalues tied with this one are part of the answer, and not its rivals.
+        lower = np.where(tied | (spreads > own), 0, eigenvalues).max(axis=1, keepdims=True)
+        rivals = np.where(tied, lower, eigenvalues)[:, component + 1 :]
+        self.spectrum: Array = np.hstack([own**2, rivals]).T[:, which]  # (eigenvalues, runs)
+        self.share_of_top: Array = (own[:, 0] ** 2 / eigenvalues[:, 0])[which]
+        self.unique: Array = (size == 1)[which]
+        self._basis, self._null = basis.take(which, axis=2), null[which]
+
+    def angles(self, vectors: Array, runs: Array | None = None) -> Array:
+        """The angle from the target to vectors of shape (d, steps, runs)."""
+        basis = self._basis if runs is None else self._basis.take(runs, axis=2)
+        coordinates = np.einsum("tdr,dmr->tmr", basis, vectors)
+        along = norm(coordinates)
+        across = norm(vectors - np.einsum("tdr,tmr->dmr", basis, coordinates))
+        angles: Array = np.arctan2(across, along)
+        null = self._null if runs is None else self._null[runs]
+        return np.where(null, np.arctan2(along, across), angles) if null.any() else angles

@@ -1,0 +1,19 @@
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.core.problem import Problem
+from lab.solvers.registry import direct
+
+
+@direct()
+def svd(problem: Problem, k: int) -> tuple[Array, Array]:
+    """The singular value decomposition of the centred data, X = U·diag(s)·Vᵀ.
+
+    Then S = V·diag(s²)·Vᵀ / (n − ddof). S is never formed, so small components keep their
+    digits, and that makes this the reference for every other solver.
+    """
+    X = problem.centred
+    if problem.n > 10 * problem.d > 100:
+        X = np.linalg.qr(X, mode="r")  # R has the same s and V, and spares computing a tall U
+    _, singular_values, components = np.linalg.svd(X, full_matrices=False)
+    return singular_values**2 / problem.divisor, components
