@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lab.core.errors import InputError
+from lab.core.version import VERSION
 
 if TYPE_CHECKING:
     from lab.analysis.api import pca
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from lab.experiment.api import compare, run_experiment
     from lab.solvers.registry import list_solvers
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["InputError", "compare", "list_solvers", "pca", "run_experiment", "solve"]
 
 # Loaded on first use, so that `--help` does not wait for NumPy.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from time import perf_counter
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class Batch:
 class Solution:
     batch: Batch
     traces: list[Trace]  # one for each component
+    seconds: float = 0.0
 
     @cached_property
     def components(self) -> Array:
@@ -71,11 +73,11 @@ def run_batch(batch: Batch, is_close: IsClose | None = None) -> Solution:
     if obstacle := solver.obstacle(first):
         nothing = np.full((first.d, runs), np.nan)
         return Solution(batch, [Trace.at_once(nothing, nothing[0], SKIPPED, obstacle)] * batch.k)
-    if solver.kind == "direct":
-        return Solution(batch, _run_direct(batch))
+    began = perf_counter()
     # A failing run divides by zero or overflows; its status reports that, not a warning.
     with np.errstate(all="ignore"):
-        return Solution(batch, _run_iterative(batch, is_close))
+        traces = _run_direct(batch) if solver.kind == "direct" else _run_iterative(batch, is_close)
+    return Solution(batch, traces, perf_counter() - began)
 
 
 def _run_direct(batch: Batch) -> list[Trace]:

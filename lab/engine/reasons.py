@@ -163,7 +163,7 @@ def _finite_differences(run: Evidence) -> str | None:
 
 
 def _step_too_small(run: Evidence) -> str | None:
-    if run.knob != "step_size" or run.status == "converged" or run.agrees and run.settings.tol == 0:
+    if run.knob != "step_size" or run.status == "converged" or (run.agrees and run.settings.tol == 0):
         return None
     verdict = f"The step_size {run.knob_value:g} is too small for these units"
     if 1 - run.rate < (1 - run.default_rate) / 2:

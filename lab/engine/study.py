@@ -42,6 +42,14 @@ class Study:
         """The SVD's answer, with eigenvalues in the problem's working units."""
         return reference_for(self.problem)
 
+    @property
+    def timings(self) -> Columns:
+        return as_columns({"solver": list(self.seconds), "seconds": list(self.seconds.values())})
+
+    @property
+    def data(self) -> Columns:
+        return dict(zip(self.problem.names, self.problem.X.T, strict=True))
+
     @cached_property
     def sweep(self) -> Columns:
         return sweep_table(self.summary, self.swept)
@@ -77,9 +85,3 @@ class Study:
         low, high = np.searchsorted(self.trajectories["run"], [run, run + 1])
         rows = select(self.trajectories, slice(low, high))
         return select(rows, rows["component"] == component)
-
-    def path(self, run: int) -> Array:
-        """A run's raw iterates for PC1, as rows: for two variables, or else along PC1 and PC2."""
-        history = self.history(run)
-        names = ("w1", "w2") if self.problem.d == 2 else ("a", "b")
-        return np.column_stack([history[name] for name in names])

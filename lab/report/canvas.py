@@ -2,6 +2,7 @@
 
 import io
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,8 @@ _SETTINGS: dict[Any, Any] = {
 # Importing matplotlib_fontja would change the user's default font, so take only its file.
 if (_package := find_spec("matplotlib_fontja")) and _package.origin:
     fontManager.addfont(Path(_package.origin).parent / "fonts" / "ipaexg.ttf")
+    # It has no bold face, and matplotlib would complain about every title.
+    fontManager.ttflist.append(replace(fontManager.ttflist[-1], weight=700))
 
 
 def styled() -> AbstractContextManager[None]:

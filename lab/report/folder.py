@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,13 @@ FORMAT = 1
 
 
 @contextmanager
-def replacing_results(folder: Path, record: Mapping[str, Any]) -> Iterator[Path]:
+def replacing_results(
+    folder: Path, record: Mapping[str, Any], keep: Sequence[Path] = ()
+) -> Iterator[Path]:
     """Yields an empty draft folder. If the block ends well, its files replace the last run's.
 
     `record` goes into run.json, with the list of files: that list is how the next run tells
-    the lab's files from the user's.
+    the lab's files from the user's. `keep` names this run's inputs, which are the user's now.
     """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, so results cannot go in it. Choose another --out.")
@@ -33,12 +35,13 @@ def replacing_results(folder: Path, record: Mapping[str, Any]) -> Iterator[Path]
         manifest = {"format": FORMAT, **record, "files": new}
         text = json.dumps(manifest, indent=1, ensure_ascii=False, default=str)
         (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
-        old = last_results(folder)
+        inputs = [path.resolve() for path in keep]
+        old = [name for name in last_results(folder) if (folder / name).resolve() not in inputs]
         for name in new:
             if name not in old and (folder / name).exists():
                 raise InputError(
-                    f"{folder / name} was not written by the lab, and the results would replace "
-                    "it. Move it, or choose another folder with --out."
+                    f"{folder / name} is your own file, and the results would replace it. "
+                    "Move it, or choose another folder with --out."
                 )
         _move_all(
             [(folder / name, retired / name) for name in old]

@@ -1,0 +1,67 @@
+"""`lab.run_experiment` and `lab.compare`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lab.core.errors import InputError, unknown
+from lab.experiment.bundled import find_experiment
+from lab.experiment.document import Document, read_document
+from lab.experiment.outcome import Outcome
+from lab.experiment.overrides import override
+from lab.experiment.plan import make_plans
+from lab.experiment.runner import Progress, run_plans
+from lab.experiment.saving import save
+from lab.solvers.registry import list_solvers
+
+FORMATS = ("png", "svg", "pdf")
+
+
+def run_experiment(
+    experiment: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    changes: Mapping[str, Any] | None = None,
+    figures: str | None = "png",
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Outcome:
+    """Run an experiment file, a bundled experiment, or a mapping with the same keys.
+
+    Nothing is written unless `out` names a folder. `changes` does what `--set` does, `figures` is
+    a file format or None for tables alone, and `progress(done, total)` is told of finished runs.
+    """
+    if figures is not None and figures not in FORMATS:
+        raise unknown("figure format", figures, FORMATS)
+    if isinstance(experiment, Mapping):
+        document = Document(dict(experiment))
+    else:
+        document = read_document(find_experiment(experiment))
+    folder = document.path.parent if document.path else Path()
+    for key, value in (changes or {}).items():
+        try:
+            places = override(document.content, key, value, folder)
+        except InputError as error:
+            raise InputError(f"--set {key}: {error}") from None
+        document.other_origins |= dict.fromkeys(places, f"--set {key}")
+
+    with document.locating():
+        plans = make_plans(document.content, folder)
+    with document.locating(everything=False):
+        outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress))
+        outcome.findings  # noqa: B018 (a check on a missing column is reported with its line)
+        if out is not None:
+            name = document.path.stem if document.path else "Experiment"
+            outcome.folder = save(outcome, Path(out), name, figures)
+    return outcome
+
+
+def compare(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: Any) -> Outcome:
+    """Run several solvers on X, by default all of them, and judge each against the SVD.
+
+    A solver is given as in an experiment file, or as a generator function. The other keys of
+    an experiment, such as `scale`, `start` and `seed`, may follow.
+    """
+    chosen = list_solvers() if solvers is None else solvers
+    return run_experiment({"data": {"points": X}, "solvers": chosen, "k": k, **keys})

@@ -1,0 +1,28 @@
+"""The experiments that come with the lab."""
+
+from pathlib import Path
+
+from lab.core.errors import InputError, unknown
+
+
+def bundled_folder() -> Path:
+    """experiments/: inside the package when installed from a wheel, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    installed = package / "experiments"
+    return installed if installed.is_dir() else package.parent / "experiments"
+
+
+def bundled_experiments() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled_folder().glob("*.yaml"))}
+
+
+def find_experiment(given: str | Path) -> Path:
+    """A file's path, with or without .yaml, or else a bundled experiment's name."""
+    for path in (Path(given), Path(f"{given}.yaml")):
+        if path.is_file():
+            return path
+    bundled = bundled_experiments()
+    if str(given) in bundled:
+        return bundled[str(given)]
+    hint = unknown("experiment", Path(given).stem, bundled)
+    raise InputError(f"There is no file {given}. {str(hint).partition('. ')[2]}")

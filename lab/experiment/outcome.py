@@ -1,0 +1,172 @@
+"""What running an experiment returns: its tables, its figures, and whether it went as expected."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lab.core.arrays import Columns, to_frame
+from lab.core.errors import InputError, inside, unknown
+from lab.engine.study import Study
+from lab.experiment.expectations import Finding, check_solvers, check_table
+from lab.experiment.headline import overview, troubles, verdict_line
+from lab.experiment.plan import Plan
+from lab.experiment.schema import ShowEntry
+from lab.views.exhibit import Exhibit, by_case
+from lab.views.registry import find_view
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+MAX_DATA_CELLS = 200_000  # past this, data.csv is not written
+
+
+class Outcome:
+    def __init__(self, plans: Sequence[Plan], studies: Mapping[str, Study], partial: bool) -> None:
+        self.plans = {plan.case: plan for plan in plans if plan.case in studies}
+        self.studies = studies
+        self.partial = partial  # Ctrl-C stopped a sweep, and these are the runs that had finished
+        self.experiment = plans[0].experiment
+        self.folder: Path | None = None  # where its files were written
+        self._analyses: dict[str, Any] = {}
+
+    @cached_property
+    def summary(self) -> "pd.DataFrame":
+        return self.table("summary")
+
+    @cached_property
+    def trajectories(self) -> "pd.DataFrame":
+        return self.table("trajectories")
+
+    @cached_property
+    def agreement(self) -> "pd.DataFrame":
+        return self.table("agreement")
+
+    @cached_property
+    def sweep(self) -> "pd.DataFrame":
+        return self.table("sweep")
+
+    def table(self, name: str) -> "pd.DataFrame":
+        """Any table of the run, by its file's name without .csv."""
+        return to_frame(self.columns(name))
+
+    def plot(self, view: str = "convergence", **options: Any) -> "Figure":
+        return self._exhibit(ShowEntry(name=view, **options), view).figure()
+
+    @property
+    def ok(self) -> bool:
+        """Whether every expectation holds."""
+        return all(finding.holds for finding in self.findings)
+
+    @cached_property
+    def verdict(self) -> str:
+        line = verdict_line(self.columns("summary"))
+        if self.partial:
+            return f"Partial results: the sweep was interrupted. {line}"
+        if failed := sum(not finding.holds for finding in self.findings):
+            return f"{failed} of {len(self.findings)} expectations failed. {line}"
+        return line + (" Every expectation holds." if self.findings else "")
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        if self.partial:
+            return []
+        findings, checked = [], []
+        for case, plan in self.plans.items():
+            findings += check_solvers(plan, self.studies[case])
+            for place, check in enumerate(plan.experiment.expect.checks):
+                if ("expect",) in plan.changed or ("expect", "checks") in plan.changed:
+                    check = check.model_copy(update={"where": {"case": case, **check.where}})
+                if check not in checked:  # every case inherits the top level's
+                    checked.append(check)
+                    with plan.blaming_case(), inside("expect", "checks", place):
+                        findings.append(check_table(check, self.columns(check.table)))
+        return findings
+
+    @cached_property
+    def overview(self) -> Columns:
+        return by_case({case: overview(study) for case, study in self.studies.items()})
+
+    @cached_property
+    def exhibits(self) -> list[Exhibit]:
+        entries = self.experiment.show
+        if entries is None:
+            entries = [ShowEntry(name=name) for name in suitable_views(list(self.studies.values()))]
+        seen: Counter[str] = Counter()
+        exhibits = []
+        for place, entry in enumerate(entries):
+            seen[entry.name] += 1
+            stem = entry.name if seen[entry.name] == 1 else f"{entry.name}_{seen[entry.name]}"
+            try:
+                with inside("show", place):
+                    exhibits.append(self._exhibit(entry, stem))
+            except InputError:
+                if not self.partial:  # there, the runs that it needs may simply be missing
+                    raise
+        return exhibits
+
+    @property
+    def own_tables(self) -> list[str]:
+        """The tables that a run writes whatever it shows."""
+        studies = self.studies.values()
+        names = ["summary", "trajectories", "agreement", "timings"]
+        if any(study.is_sweep for study in studies):
+            names.append("sweep")
+        one_set = all(plan.has_one_data_set for plan in self.plans.values())
+        small = sum(study.problem.X.size for study in studies) <= MAX_DATA_CELLS
+        return [*names, "data"] if one_set and small else names
+
+    def columns(self, name: str) -> Columns:
+        if name in ("summary", "trajectories", "agreement", "sweep", "timings", "data"):
+            return by_case({case: getattr(study, name) for case, study in self.studies.items()})
+        drawn = {name: table for each in self.exhibits for name, table in each.tables().items()}
+        if name not in drawn:
+            raise unknown("table", name, [*self.own_tables, *drawn], ("table",))
+        return drawn[name]
+
+    def _exhibit(self, entry: ShowEntry, stem: str) -> Exhibit:
+        view = find_view(entry.name)
+        subjects = (
+            self.studies if view.of == "study" else {c: self._analysis(c) for c in self.studies}
+        )
+        drawings = {case: view(subject, **entry.options) for case, subject in subjects.items()}
+        return Exhibit(stem, entry.title or view.title, drawings)
+
+    def _analysis(self, case: str) -> Any:
+        from lab.analysis.api import analyse
+
+        if case not in self._analyses:
+            plan = self.plans[case]
+            scale, ddof = plan.experiment.scale, plan.experiment.ddof
+            self._analyses[case] = analyse(plan.table, scale=scale, ddof=ddof)
+        return self._analyses[case]
+
+    @property
+    def basis(self) -> str:
+        """Which matrix and divisor the solvers worked on."""
+        matrices = dict.fromkeys(study.problem.description for study in self.studies.values())
+        return f"PCA of {'; and of '.join(matrices)}."
+
+    def __repr__(self) -> str:
+        table = to_frame(self.overview).to_string(index=False, max_rows=60)
+        return "\n".join([table, self.verdict, *troubles(self.studies), self.basis])
+
+    def _repr_html_(self) -> str:
+        table = to_frame(self.overview).to_html(index=False, max_rows=60)
+        notes = "".join(f"<p>{escape(line)}</p>" for line in [*troubles(self.studies), self.basis])
+        return f"<p><b>{escape(self.verdict)}</b></p>{table}{notes}"
+
+
+def suitable_views(studies: Sequence[Study]) -> list[str]:
+    if any(study.is_sweep for study in studies):
+        return ["sweep", "convergence"]
+    stepping = any(s.solver.kind != "direct" for study in studies for s in study.solvers.values())
+    planar = all(study.problem.d >= 2 for study in studies)
+    return [
+        *(["convergence", "variance"] if stepping else []),
+        *(["surface", "cloud", "rotated"] if planar else []),
+        *(["agreement"] if all(len(study.solvers) > 1 for study in studies) else []),
+    ]

@@ -1,0 +1,62 @@
+"""Changing some keys of an experiment: `--set` and `cases` both do it here."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lab.core.errors import InputError, Location, unknown
+from lab.engine.settings import option_names
+from lab.experiment.lineup import SolverSource, entry_label
+from lab.experiment.schema import SOURCES, Experiment, as_data, as_entry
+
+
+def override(content: dict[str, Any], key: str, value: Any, folder: Path) -> list[Location]:
+    """Set one key in place, without changing anything that `content` shares. Returns where.
+
+    The key is `k`, `data.noise`, `textbook.h` (one solver's option) or `h` (every solver's).
+    """
+    head, _, rest = key.partition(".")
+    if head == "sweep" and rest:
+        content["sweep"] = {**_mapping(content.get("sweep")), rest: value}
+        return [("sweep", rest)]
+    if head == "data":
+        old = _mapping(as_data(content.get("data")))
+        new = {rest: value} if rest else as_data(value)
+        same_source = isinstance(new, dict) and all(
+            new[source] == old.get(source) for source in SOURCES if source in new
+        )
+        content["data"] = old | new if same_source else new
+        return [("data", name) for name in new] if same_source else [("data",)]
+    if head == "expect" and rest:
+        content[head] = {**_mapping(content.get(head)), rest: value}
+        return [(head, rest)]
+    if key in Experiment.model_fields:
+        content[key] = value
+        return [(key,)]
+    return _set_option(content, key, value, folder)
+
+
+def _set_option(content: dict[str, Any], key: str, value: Any, folder: Path) -> list[Location]:
+    listed = content.get("solvers", ["svd"])
+    entries = [
+        dict(as_entry(entry)) for entry in (listed if isinstance(listed, list) else [listed])
+    ]
+    valid: dict[str, list[tuple[int, str]]] = {}
+    for place, entry in enumerate(entries):
+        solver = SolverSource.of(entry.get("name"), folder).load()
+        label = entry_label(entry.get("name"), entry.get("label"))
+        for option in option_names(solver):
+            for prefix in ("", f"{label}.", f"solvers.{label}.", f"solvers.{place}."):
+                valid.setdefault(prefix + option, []).append((place, option))
+    if key not in valid:
+        raise unknown("key", key, [*Experiment.model_fields, *valid])
+    for place, option in valid[key]:
+        entries[place][option] = value
+    content["solvers"] = entries
+    return [("solvers", place, option) for place, option in valid[key]]
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    if not isinstance(value, Mapping | None):
+        raise InputError(f"Expected keys and values to change, but found {value!r}.")
+    return dict(value or {})

@@ -1,0 +1,89 @@
+"""Runs the plans of an experiment, and gathers each one's tasks into a study."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+import numpy as np
+
+from lab.core.arrays import Array, Columns, concatenate, row_count, select
+from lab.engine.study import Study
+from lab.experiment.plan import Plan
+from lab.experiment.tasks import Finished, split
+from lab.experiment.workers import run_tasks
+
+Progress = Callable[[int, int], None]
+
+
+def run_plans(
+    plans: Sequence[Plan], jobs: int, scheduler: str | None, progress: Progress | None
+) -> tuple[dict[str, Study], bool]:
+    """The study of each case, and whether Ctrl-C cut a sweep short."""
+    sizes = [plan.sweep.trials * len(plan.contenders) for plan in plans]
+    finished: list[Finished] = []
+    done, partial = 0, False
+    results = run_tasks(
+        lambda workers: [t for case, plan in enumerate(plans) for t in split(plan, case, workers)],
+        jobs,
+        scheduler,
+    )
+    try:
+        with closing(results):
+            for result in results:
+                finished.append(result)
+                done += result.trials
+                if progress:
+                    progress(done, sum(sizes))
+    except KeyboardInterrupt:
+        if not finished or all(plan.sweep.trials == 1 for plan in plans):
+            raise
+        partial = True
+
+    # Iterative solvers draw the most lines, so they get the first and clearest colours.
+    entries = {each.label: each.source.load() for plan in plans for each in plan.contenders}
+    palette = sorted(entries, key=lambda label: entries[label].kind == "direct")
+    studies = {}
+    for case, plan in enumerate(plans):
+        if own := [result for result in finished if result.case == case]:
+            studies[plan.case] = _study(plan, own, palette, first_run=1 + sum(sizes[:case]))
+    return studies, partial
+
+
+def _study(plan: Plan, results: list[Finished], palette: list[str], first_run: int) -> Study:
+    labels = np.array([contender.label for contender in plan.contenders], dtype=object)
+    results = sorted(results, key=lambda result: (result.summary["run"][0], result.solver))
+
+    def gather(tables: list[Columns]) -> tuple[Columns, Array]:
+        """One table in the order of the runs, with their numbers and labels; and that order."""
+        table = concatenate(tables)
+        solvers = np.repeat([result.solver for result in results], list(map(row_count, tables)))
+        runs = table.pop("run") * len(labels) + solvers
+        order = np.argsort(runs, kind="stable")
+        ordered = slice(None) if (np.diff(runs) >= 0).all() else order
+        return select({"run": runs + first_run, "solver": labels[solvers]} | table, ordered), order
+
+    summary, order = gather([result.summary for result in results])
+    trials = (summary["run"] - first_run) // len(labels)
+    context = plan.sweep.columns(trials) | {"trial": trials + 1}
+    is_sweep = plan.sweep.trials > 1 or plan.sweep.axes
+    head = {name: summary[name] for name in ("run", "solver")}
+    summary = head | context | summary if is_sweep else summary | context
+
+    blocks = [block for result in results for block in result.components]
+    widest = max(block.shape[1] for block in blocks)  # a sweep may vary d
+    components = np.vstack([np.pad(b, ((0, 0), (0, widest - b.shape[1]))) for b in blocks])
+    seconds = np.bincount([r.solver for r in results], [r.seconds for r in results], len(labels))
+    return Study(
+        problem=plan.problem,
+        k=plan.experiment.k,
+        seed=plan.experiment.seed,
+        solvers={contender.label: contender.settings({}) for contender in plan.contenders},
+        palette=palette,
+        swept=list(plan.sweep.axes),
+        trials=plan.sweep.trials,
+        summary=summary,
+        trajectories=gather([result.trajectories for result in results])[0],
+        components=components[order],
+        seconds=dict(zip(labels, seconds.tolist(), strict=True)),
+        row_labels=plan.table.labels,
+        population=plan.table.population,
+    )

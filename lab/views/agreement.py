@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lab.engine.study import Study
+from lab.report.style import INK, shorten
+from lab.views.registry import Drawing, view
+
+if TYPE_CHECKING:
+    from matplotlib.figure import FigureBase
+
+MAX_ANNOTATED = 20
+
+
+@view("Angle between each pair of solvers (rad)")
+def agreement(study: Study) -> Drawing:
+    pairs = study.agreement
+    present = {*pairs["solver_a"], *pairs["solver_b"]}
+    labels = [label for label in study.solvers if label in present] or list(study.solvers)
+    place = {label: index for index, label in enumerate(labels)}
+    angles = np.full((len(labels), len(labels)), np.nan)
+    a, b = (
+        np.array([place[label] for label in pairs[side]], int) for side in ("solver_a", "solver_b")
+    )
+    np.fmax.at(angles, (b, a), pairs["angle_rad"])
+    angles = np.fmax(angles, angles.T)
+
+    def draw(panel: FigureBase) -> None:
+        axes = panel.subplots()
+        exponents = np.log10(np.maximum(angles, 1e-16))
+        edges = np.arange(len(labels) + 1) - 0.5
+        axes.pcolormesh(edges, edges, exponents, cmap="Blues", vmin=-17, vmax=0, ec="white")
+        names = [shorten(label, 22) for label in labels]
+        axes.set_xticks(range(len(labels)), names, rotation=30, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(len(labels)), names)
+        axes.invert_yaxis()
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        size = 12 if len(labels) <= 8 else 9
+        for row, column in np.argwhere(~np.isnan(angles) & (len(labels) <= MAX_ANNOTATED)):
+            angle = angles[row, column]
+            text = f"{angle:.2f}" if angle >= 0.01 else f"{angle:.0e}" if angle else "0"
+            colour = "white" if angle > 3e-7 else INK
+            axes.text(
+                column,
+                row,
+                text,
+                ha="center",
+                va="center",
+                color=colour,
+                size=size,
+                in_layout=False,
+            )
+
+    side = min(max(4.8, 0.42 * len(labels) + 1.8), 14)
+    return Drawing(
+        None,
+        draw,
+        "Each cell is the angle between two solvers' answers, ignoring sign: the largest over "
+        "all components and trials. Pale is close. About 1e-16 is rounding error, and 0.017 is "
+        "one degree. The numbers are in agreement.csv.",
+        size=(1.45 * side, side),
+    )

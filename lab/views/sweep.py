@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from lab.core.arrays import select
+from lab.core.errors import InputError, unknown
+from lab.core.options import Count
+from lab.engine.study import Study
+from lab.engine.sweep_table import sweep_table
+from lab.views.registry import Drawing, view
+from lab.views.sweep_lines import Measure, draw_lines
+from lab.views.sweep_maps import draw_maps, map_grid
+
+if TYPE_CHECKING:
+    from matplotlib.figure import FigureBase
+
+MEASURES = {
+    "steps": ("steps to converge", "predicted_steps"),
+    "products": ("matrix-vector products to converge", None),
+    "steps_to_agree": ("steps until the answer agrees", "predicted_steps_to_agree"),
+    "angle_error_rad": ("final angle error (rad)", None),
+    "measured_rate": ("rate", "predicted_rate"),
+}
+
+
+@view("Results across the sweep")
+def sweep(
+    study: Study,
+    *,
+    measure: Literal["steps", "products", "steps_to_agree", "angle_error_rad", "measured_rate"]
+    | None = None,
+    against: Annotated[list[str], Field(min_length=1, max_length=2)] | str | None = None,
+    component: Count = 1,
+) -> Drawing:
+    """`against` picks one or two swept keys, and pools the rest; or it is `gap`."""
+    if component > study.k:
+        raise InputError(f"component is {component}, but k is only {study.k}.", ("component",))
+    keys = [against] if isinstance(against, str) else against or list(study.swept[:2])
+    for key in keys:
+        if key not in study.swept and keys != ["gap"]:
+            raise unknown("swept key", key, [*study.swept, "gap"], ("against",))
+    grouping = [key for key in study.swept if key.startswith("data.")] if keys == ["gap"] else keys
+    same = list(grouping) == list(study.swept)
+    table = study.sweep if same else sweep_table(study.summary, grouping)
+    table = select(table, table["component"] == component)
+
+    stepping = [
+        label for label, settings in study.solvers.items() if settings.solver.kind != "direct"
+    ]
+    if measure is None:
+        arrives = (table["steps_median"] > 0).any() and "h" not in keys
+        measure = "steps" if arrives else "angle_error_rad"
+    wanted = list(study.solvers) if measure == "angle_error_rad" else stepping
+    rows = {label: select(table, table["solver"] == label) for label in wanted}
+    rows = {
+        label: own
+        for label, own in rows.items()
+        if np.isfinite(own["angle_error_rad_median"]).any()
+    }
+    shown = Measure(measure, *MEASURES[measure])
+    across, down = map_grid(len(rows))
+
+    def draw(panel: FigureBase) -> None:
+        if len(keys) == 2 and rows:
+            draw_maps(panel, rows, keys, shown)
+        else:
+            draw_lines(panel.subplots(), rows, keys[0] if keys else "solver", shown, study.palette)
+
+    if len(keys) == 2:
+        reading = (
+            "Each cell is the median of one setting's runs. A cross marks a setting where half "
+            "of them or more failed, and a dot one where some did. Theory's value is in brackets, "
+            "or drawn as thin contours. Beyond a red line, theory says that the method is unstable."
+        )
+    else:
+        reading = (
+            "Each mark is the median of one setting's runs, and the band holds their middle half. "
+            "Thin lines are theory, and an upright line is its stability boundary. A cross along "
+            "the top is a setting where half the runs or more failed; at a hollow mark, some did."
+        )
+    pooled = [key for key in study.swept if key not in grouping]
+    return Drawing(
+        None,
+        draw,
+        reading,
+        f"Pooled over {', '.join(pooled)}." if pooled else "",
+        size=(4.6 * across + 1.8, 3.9 * down + 0.9) if len(keys) == 2 else (9.0, 5.0),
+        extra_tables={} if same else {"pooled": table},
+    )

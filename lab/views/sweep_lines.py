@@ -1,0 +1,108 @@
+"""A sweep against one key: medians with a band, and theory's line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lab.core.arrays import Array, Columns, select
+from lab.report.style import INK, legend_beside, line_style, log_axis, marker, shorten
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: str
+    prediction: str | None  # the column of sweep.csv that holds theory's value
+
+    @property
+    def is_logarithmic(self) -> bool:
+        return self.name != "measured_rate"
+
+    def read(self, table: Columns, part: str = "median") -> Array:
+        floor = {"angle_error_rad": 1e-16, "measured_rate": 0}.get(self.name, 1)
+        return np.asarray(np.maximum(table[f"{self.name}_{part}"], floor))
+
+    def success(self, table: Columns) -> Array:
+        """The share of each setting's runs that this measure can be taken from."""
+        return table["share_converged" if self.name in ("steps", "products") else "share_agree"]
+
+
+def spans_decades(values: Array) -> bool:
+    """Whether numbers are spaced more evenly on a log scale than on a linear one."""
+    distinct = np.unique(values)
+    if len(distinct) < 3 or distinct[0] <= 0 or distinct[-1] < 8 * distinct[0]:
+        return False
+    linear, log = np.diff(distinct), np.diff(np.log(distinct))
+    return bool(log.max() / log.sum() < linear.max() / linear.sum())
+
+
+def draw_lines(
+    axes: Axes, rows: Mapping[str, Columns], key: str, measure: Measure, palette: Sequence[str]
+) -> None:
+    values = np.concatenate([table[key] for table in rows.values()] or [np.zeros(0)])
+    numeric = values.dtype.kind in "fiu"
+    names = list(dict.fromkeys(values.tolist()))
+    handles, guides = [], {}
+
+    def guide(label: str, **look: Any) -> dict[str, Any]:
+        (guides[label],) = axes.plot([], [], color=INK, label=label, **look)
+        return look
+
+    for order, (label, table) in enumerate(rows.items()):
+        table = select(table, np.argsort(table[key])) if numeric else table
+        x = table[key] if numeric else np.array([names.index(name) for name in table[key]])
+        place, median, success = palette.index(label), measure.read(table), measure.success(table)
+        style, colour = line_style(place), line_style(place)["color"]
+        dots = {"marker": marker(place), "markersize": 6.5 if len(x) < 40 else 2.5}
+        handles += axes.plot(x, median, label=shorten(label), **style, **dots)
+        low, high = measure.read(table, "q1"), measure.read(table, "q3")
+        if len(x) > 1:
+            axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+        else:
+            axes.vlines(x, low, high, color=colour, alpha=0.4, linewidth=10)
+
+        if measure.prediction and np.isfinite(table[measure.prediction]).any():
+            bound = table["rate_is_bound"][0]
+            name, dashes = ("theory's bound", (0, (1, 2))) if bound else ("theory", "-")
+            look = guide(name, linewidth=1.1, linestyle=dashes, marker="_" if len(x) == 1 else "")
+            predicted = np.maximum(table[measure.prediction], measure.is_logarithmic)
+            axes.plot(x, predicted, color=colour if bound else INK, zorder=3, **look)
+        if measure.name != "angle_error_rad":  # there, the curve itself shows the failures
+            if (some := (success < 1) & ~np.isnan(median)).any():
+                look = guide("some runs failed", linestyle="", marker="o", mfc="white", ms=7)
+                axes.plot(x[some], median[some], color=colour, zorder=4, **look)
+            if (most := success <= 0.5).any():
+                look = guide("most runs failed", linestyle="", marker="x", mew=2, ms=7)
+                top = np.full(most.sum(), 0.97 - 0.04 * order)
+                axes.plot(x[most], top, color=colour, transform=axes.get_xaxis_transform(), **look)
+        for boundary in _boundaries(x, table["predicted_rate"]) if numeric else []:
+            axes.axvline(boundary, color=colour, **guide("stability boundary", lw=1.3, ls="-."))
+
+    if measure.is_logarithmic and any(np.isfinite(measure.read(t)).any() for t in rows.values()):
+        axes.set_ymargin(0.12)
+        log_axis(axes, "y")
+    if not numeric:
+        axes.set_xticks(range(len(names)), [shorten(str(name), 18) for name in names])
+        axes.set_xlim(-0.5, len(names) - 0.5)
+        axes.tick_params(axis="x", rotation=90 * (len(names) > 4))
+    elif spans_decades(values):
+        log_axis(axes, "x")
+    axes.set(xlabel=shorten(key), ylabel=measure.label)
+    axes.grid(True)
+    legend_beside(axes, [*handles, *guides.values()])
+
+
+def _boundaries(x: Array, rate: Array) -> Array:
+    """Where the predicted rate rises through 1. Past there, it is 2·step/boundary − 1."""
+    found = []
+    for last_stable in np.flatnonzero((rate[:-1] < 1) & (rate[1:] > 1 + 1e-9)):
+        low, high = x[last_stable], x[last_stable + 1]
+        found.append(np.clip(2 * high / (1 + rate[last_stable + 1]), low, high))
+    return np.array(found)
