@@ -60,5 +60,5 @@ def usarrests() -> Table:
 @data_set
 def digits() -> Table:
     """1,797 handwritten digits, as 8 × 8 pixels."""
-    credit = "E. Alpaydin and C. Kaynak (1998), through the UCI Machine Learning Repository; scikit-learn's copy."
+    credit = "E. Alpaydin and C. Kaynak, through the UCI repository; scikit-learn's copy."
     return _bundled("digits", "digit", credit)

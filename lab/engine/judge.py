@@ -95,7 +95,7 @@ class _Component:
         verdict = np.where(agrees, VERDICTS[0], VERDICTS[1]).astype(object)
         verdict[trace.status == SKIPPED] = ""
         rival = np.zeros(runs, dtype=int)
-        for run in np.flatnonzero((error > 1.5) & (trace.status <= DIVERGED)):
+        for run in np.flatnonzero((error > 1.5) & (trace.status <= DIVERGED)).tolist():
             rival[run] = self._component_along(run, vectors[run])
         verdict[rival > 0] = VERDICTS[2]
 

@@ -1,6 +1,7 @@
 """The rate and order of convergence, as measured from a run's errors."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def measure(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FLOO
     logs = np.log(np.tan(np.maximum(errors, 1e-300)))
     slot = np.arange(len(logs))[:, np.newaxis]
 
-    def at(values: Array, slots: Array) -> Array:
+    def at(values: Array, slots: Array) -> Any:
         return np.take_along_axis(values, np.clip(slots, 0, len(logs) - 1)[np.newaxis], 0)[0]
 
     def slope(early: Array, late: Array) -> Array:

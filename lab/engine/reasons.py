@@ -84,12 +84,12 @@ def _start_without_variance(run: Evidence) -> str | None:
 
 
 def _earlier_component(run: Evidence) -> str | None:
-    if run.settings.solver.kind == "iterative" and run.status == "converged":
-        if run.inherited_error >= min(run.error / 2, 1):
-            return (
-                f"It inherits the error of an earlier component ({angle_text(run.inherited_error)}), "
-                "to which it must stay at right angles. Mend that one first."
-            )
+    deflated = run.settings.solver.kind == "iterative" and run.status == "converged"
+    if deflated and run.inherited_error >= min(run.error / 2, 1):
+        return (
+            f"It inherits the error of an earlier component ({angle_text(run.inherited_error)}), "
+            "to which it must stay at right angles. Mend that one first."
+        )
     return None
 
 
@@ -151,19 +151,20 @@ def _finite_differences(run: Evidence) -> str | None:
     stuck = run.status != "max_steps" and run.rate < 1 - 1e-9
     if stuck or due < run.error / 10:
         forward = run.settings.options.get("difference") == "forward"
+        remedy = "central differences" if forward else "autograd_gd"
         return (
             "That is the finite-difference floor: the estimated gradient cannot point any closer. "
-            + (
-                "Use central differences, and leave h out."
-                if forward
-                else "Leave h out, or use autograd_gd."
-            )
+            f"Leave h out, or use {remedy}."
         )
     return None
 
 
 def _step_too_small(run: Evidence) -> str | None:
-    if run.knob != "step_size" or run.status == "converged" or (run.agrees and run.settings.tol == 0):
+    if (
+        run.knob != "step_size"
+        or run.status == "converged"
+        or (run.agrees and run.settings.tol == 0)
+    ):
         return None
     verdict = f"The step_size {run.knob_value:g} is too small for these units"
     if 1 - run.rate < (1 - run.default_rate) / 2:

@@ -18,7 +18,7 @@ def error_surface(problem: Problem, reach: float, side: int = 60) -> Columns:
     axis = np.linspace(-reach, reach, side)
     a, b = (values.ravel() for values in np.meshgrid(axis, axis))
     # With R from a QR of the scores, σ² is a sum of squares, and cannot round below zero.
-    projected = np.linalg.qr(scores, mode="r") @ [a, b]
+    projected = np.asarray(np.linalg.qr(scores, mode="r")) @ [a, b]
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         working = (projected**2).sum(axis=0) / (problem.divisor * (a * a + b * b))
         variance = problem.in_data_units(working)

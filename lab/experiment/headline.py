@@ -7,6 +7,7 @@ import numpy as np
 from lab.core.arrays import Array, Columns, as_columns, row_count
 from lab.engine.study import Study
 from lab.engine.sweep_table import sweep_table
+from lab.report.cells import cell_text
 
 MAX_SWEEP_ROWS = 24
 
@@ -65,11 +66,11 @@ def troubles(studies: Mapping[str, Study]) -> list[str]:
     for case, study in studies.items():
         summary = study.summary
         found: dict[tuple[str, str], list[int]] = {}
-        for row in np.flatnonzero(summary["verdict"] != "agrees"):
+        for row in np.flatnonzero(summary["verdict"] != "agrees").tolist():
             found.setdefault((summary["solver"][row], summary["status"][row]), []).append(row)
         for (label, _), (row, *others) in found.items():
             who = [case, label, f"PC{summary['component'][row]}" if study.k > 1 else ""]
-            who += [f"{key} = {summary[key][row]}" for key in study.swept]
+            who += [f"{key} = {cell_text(summary[key][row])}" for key in study.swept]
             more = f" (and {len(others):,} more)" if others else ""
             lines.append(f"{', '.join(filter(None, who))}{more}: {summary['reason'][row]}")
     return lines

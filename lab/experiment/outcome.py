@@ -74,7 +74,8 @@ class Outcome:
     def findings(self) -> list[Finding]:
         if self.partial:
             return []
-        findings, checked = [], []
+        findings: list[Finding] = []
+        checked = []
         for case, plan in self.plans.items():
             findings += check_solvers(plan, self.studies[case])
             for place, check in enumerate(plan.experiment.expect.checks):

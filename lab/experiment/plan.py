@@ -180,7 +180,8 @@ def make_plans(content: Mapping[str, Any], folder: Path) -> list[Plan]:
 
 
 def _plan_case(content: Mapping[str, Any], label: Any, changes: Any, folder: Path) -> Plan:
-    varied, changed = dict(content), {}
+    varied = dict(content)
+    changed: dict[Location, Location] = {}
     if not isinstance(changes, Mapping | None) or label == "":
         raise InputError(
             "A case is a label and the keys it changes, as in big: {k: 2}.", ("cases", label)
@@ -191,7 +192,7 @@ def _plan_case(content: Mapping[str, Any], label: Any, changes: Any, folder: Pat
                 raise InputError(f"{key} is shared by all the cases. Move it to the top level.")
             for path in override(varied, str(key), value, folder):
                 changed[path] = ("cases", label, key)
-    plan = Plan(Experiment.model_construct(), folder, str(label), changed)  # type: ignore[call-arg]
+    plan = Plan(Experiment.model_construct(), folder, str(label), changed)
     with plan.blaming_case():
         plan.experiment = validate(Experiment, varied)
     return plan

@@ -28,7 +28,11 @@ def save(outcome: Outcome, folder: Path, name: str, file_format: str | None) -> 
         if "" in plans
         else {"cases": {c: _resolved(p) for c, p in plans.items()}}
     )
-    record = {"experiment": resolved, "versions": _versions(), "partial": outcome.partial}
+    record: dict[str, Any] = {
+        "experiment": resolved,
+        "versions": _versions(),
+        "partial": outcome.partial,
+    }
     record |= {"basis": outcome.basis, "verdict": outcome.verdict}
     inputs = [
         plan.folder / plan.experiment.data.file

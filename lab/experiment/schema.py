@@ -117,10 +117,10 @@ class Experiment(Strict):
     start: list[Number] | None = None
     solvers: Annotated[
         list[Annotated[SolverEntry, BeforeValidator(as_entry)]], Field(min_length=1), Listed
-    ] = Field(default=["svd"], validate_default=True)  # type: ignore[list-item]
+    ] = Field(default=["svd"], validate_default=True)
     sweep: dict[str, Any] = {}
     repeats: Count = 1
     record: Literal["auto", "log"] = "auto"
     cases: dict[Text, dict[str, Any] | None] = {}
     show: Annotated[list[Annotated[ShowEntry, BeforeValidator(as_entry)]], Listed] | None = None
-    expect: OverallExpectation = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    expect: OverallExpectation = Field(default={}, validate_default=True)

@@ -30,6 +30,8 @@ _SETTINGS: dict[Any, Any] = {
     "axes.titlesize": 13,
     "axes.titley": 1.0,  # a fixed height spares a measurement of every tick label
     "axes.axisbelow": True,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.08,
     "figure.titlesize": 15,
     "figure.titleweight": "bold",
     "grid.color": "#E6E6E6",

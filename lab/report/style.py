@@ -25,10 +25,12 @@ COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#332288", "#999933", "#
 DASHES = ("-", (0, (5, 1.5)), (0, (6, 1.5, 1.5, 1.5)), (0, (2.5, 1.2)))
 MARKERS = "osD^vPX<>*h"
 
+Look = dict[str, Any]  # keyword arguments for matplotlib
+
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def line_style(index: int) -> dict[str, Any]:
+def line_style(index: int) -> Look:
     """The colour and dashes of the index-th series. No pair repeats among the first 36."""
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
@@ -43,7 +45,7 @@ def shorten(label: str, limit: int = 28) -> str:
     return label if len(label) <= limit else label[: limit - 1] + "…"
 
 
-def power_of_ten(value: float, _position: int | None = None) -> str:
+def power_of_ten(value: float, _position: float | None = None) -> str:
     """A tick label for a log axis, in plain text: math text is off, and slow to start."""
     if 1e-2 <= value <= 1e4 or value <= 0:
         return f"{value:,g}"
@@ -69,6 +71,6 @@ def legend_beside(axes: Axes, handles: Sequence[Artist] | None = None) -> None:
     """A legend to the right of the plot, where it cannot hide data."""
     if handles is None:
         handles = axes.get_legend_handles_labels()[0]
-    labels = [shorten(str(handle.get_label()), 40) for handle in handles]
+    labels = [shorten(str(handle.get_label()), 48) for handle in handles]
     size = "small" if len(handles) > 12 else None
     axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=size)

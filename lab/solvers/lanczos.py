@@ -30,5 +30,6 @@ def lanczos(S: Covariance, w: Array, *, basis_size: Annotated[Count, Field(ge=2)
             Sq = S @ q
             T[m - 1, :m] = T[:m, m - 1] = Sq @ Q[:, :m]
             w = Q[:, :m] @ principal_axes(T[:m, :m])[:, 0]
-            yield w
             q = new_direction(Sq, Q[:, :m])
+            if m > 1 or q is None:  # a basis of one vector holds nothing better than the start
+                yield w

@@ -14,6 +14,7 @@ def svd(problem: Problem, k: int) -> tuple[Array, Array]:
     """
     X = problem.centred
     if problem.n > 10 * problem.d > 100:
-        X = np.linalg.qr(X, mode="r")  # R has the same s and V, and spares computing a tall U
+        # In X = QR, the small R has the same s and V, which spares computing a tall U.
+        X = np.asarray(np.linalg.qr(X, mode="r"))
     _, singular_values, components = np.linalg.svd(X, full_matrices=False)
     return singular_values**2 / problem.divisor, components

@@ -22,7 +22,7 @@ def cloud(study: Study) -> Drawing:
 
     def draw(panel: FigureBase) -> None:
         axes = panel.subplots()
-        frame(axes, np.vstack([seen.points, feet]), seen.names)
+        frame(axes, np.vstack([seen.points, feet]), seen.names, flattest=0.8)
         few = len(feet) <= 200
         draw_points(axes, seen.points)
         draw_line(axes, seen.mean, seen.directions[0], color=VERMILION, label=f"PC1 ({share:.1%})")

@@ -7,8 +7,8 @@ import numpy as np
 from lab.core.arrays import row_count
 from lab.core.options import Count
 from lab.engine.study import Study
-from lab.report.style import INK, legend_beside, log_axis, shorten
-from lab.views.curves import curve_table, curves, step_axis
+from lab.report.style import INK, Look, legend_beside, log_axis, shorten
+from lab.views.curves import curve_table, curves, setting_text, step_axis
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -44,7 +44,11 @@ def convergence(
             if theory and shown.sum() > 1 and run.result["predicted_rate"] < 1:
                 bound = run.result["rate_is_bound"]
                 label = "theory's bound" if bound else "theory's rate"
-                look = {"linewidth": 1, "linestyle": (0, (1, 2)) if bound else "-", "zorder": 3}
+                look: Look = {
+                    "linewidth": 1,
+                    "linestyle": (0, (1, 2)) if bound else "-",
+                    "zorder": 3,
+                }
                 colour = run.style["color"] if bound else INK
                 axes.plot(x[shown], predicted[shown], color=colour, **look)
                 (predictions[label],) = axes.plot([], [], color=INK, label=label, **look)
@@ -63,6 +67,10 @@ def convergence(
         name = "step" if against == "steps" else "matrix-vector products, or data passes"
         axes.set_xlabel(name + (" (log scale)" if log else ""))
         axes.set_ylabel(f"angle to the SVD's PC{component} (rad)")
+        if study.swept and stepping:
+            first = stepping[0].result
+            one_setting = len({run.result["trial"] for run in stepping}) == 1
+            axes.set_title(setting_text(study, first) if one_setting else shorten(first["solver"]))
         axes.grid(True)
         legend_beside(axes, [*handles, *predictions.values()])
 
@@ -73,7 +81,7 @@ def convergence(
         "levels off has met a floor. Thin lines are theory: a rate, pinned to the stretch that "
         "was fitted, or a bound from the start. Level dashes are the direct solvers; an error of "
         "zero is drawn at 1e-16.",
-        f"Not drawn, since a plain NumPy solver's products cannot be counted: {', '.join(uncounted)}."
+        f"Not drawn, since plain NumPy products cannot be counted: {', '.join(uncounted)}."
         if uncounted
         else "",
     )

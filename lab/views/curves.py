@@ -11,7 +11,7 @@ from lab.core.arrays import Array, Columns, as_columns, concatenate, row_count, 
 from lab.core.errors import InputError
 from lab.engine.study import Study
 from lab.report.cells import cell_text
-from lab.report.style import line_style, marker, shorten
+from lab.report.style import Look, line_style, marker, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,42 +37,48 @@ class Curve:
     def draw(self, axes: Axes, x: Array, y: Array, **extra: Any) -> Any:
         """The line, with a mark at its end: a cross if the run went wrong."""
         trouble = self.result["verdict" if self.result["status"] == "converged" else "status"]
-        label = shorten(self.label, 26) + (f" ({trouble})" if self.failed else "")
-        end = {"marker": "x" if self.failed else marker(self.place), "markevery": [len(x) - 1]}
-        look = {"markersize": 9 if self.failed else 7, "markeredgewidth": 2.5 if self.failed else 0}
+        label = shorten(self.label, 30) + (f" ({trouble})" if self.failed else "")
+        end: Look = {
+            "marker": "x" if self.failed else marker(self.place),
+            "markevery": [len(x) - 1],
+        }
+        look: Look = {
+            "markersize": 9 if self.failed else 7,
+            "markeredgewidth": 2.5 if self.failed else 0,
+        }
         return axes.plot(x, y, label=label, **self.style | end | look | extra)[0]
 
 
 def curves(study: Study, component: int = 1, first_trial: bool = False) -> list[Curve]:
-    """Every run that gave an answer; of a sweep, a few settings from the first repeat."""
+    """Every run that gave an answer; of a sweep, only some from the first repeat."""
     if component > study.k:
         raise InputError(f"component is {component}, but k is only {study.k}.", ("component",))
     summary = study.summary
     chosen = (summary["component"] == component) & (summary["status"] != "skipped")
     chosen &= summary["trial" if first_trial else "repeat"] == 1
     trials = np.unique(summary["trial"][chosen])
-    stepping = sum(settings.solver.kind != "direct" for settings in study.solvers.values())
-    room = max(MAX_SWEEP_CURVES // max(stepping, 1), 1)
-    trials = trials[
-        np.unique(np.linspace(0, len(trials) - 1, min(room, len(trials))).round()).astype(int)
-    ]
+    # Colour tells solvers apart, so only a lone solver can show several settings.
+    alone = sum(settings.solver.kind != "direct" for settings in study.solvers.values()) == 1
+    spread = np.linspace(0, 1, MAX_SWEEP_CURVES) if alone else np.array([0.5])
+    if len(trials):
+        trials = np.unique(trials[(spread * (len(trials) - 1)).round().astype(int)])
 
     found: list[Curve] = []
     for row in np.flatnonzero(chosen & np.isin(summary["trial"], trials)):
         result = {name: values[row] for name, values in summary.items()}
         history = study.history(result["run"], component)
         label, place = result["solver"], study.palette.index(result["solver"])
-        if len(trials) > 1 and not row_count(history):
-            if result["trial"] != trials[0]:
-                continue
-        elif len(trials) > 1:
-            setting = ", ".join(
-                f"{key.rpartition('.')[2]} {_brief(result[key])}" for key in study.swept
-            )
-            label = setting if stepping == 1 else f"{label}, {setting}"
-            place = sum(row_count(curve.history) > 0 for curve in found)
+        if len(trials) > 1 and row_count(history):
+            label = setting_text(study, result)
+            place = len(study.palette) + sum(row_count(curve.history) > 0 for curve in found)
+        elif result["trial"] != trials[0]:
+            continue
         found.append(Curve(label, place, result, select(history, _thinned(row_count(history)))))
     return found
+
+
+def setting_text(study: Study, result: dict[str, Any]) -> str:
+    return ", ".join(f"{key.rpartition('.')[2]} {_brief(result[key])}" for key in study.swept)
 
 
 def curve_table(drawn: list[Curve], names: list[str]) -> Columns:

@@ -10,7 +10,7 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.engine.study import Study
-from lab.report.style import BLUE, shorten
+from lab.report.style import BLUE, Look, shorten
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -62,8 +62,9 @@ class Cloud:
 
 def draw_points(axes: Axes, points: Array, **look: Any) -> Artist:
     size = np.clip(45 / len(points) ** 0.4, 2.5, 7.5)
-    defaults = {"color": BLUE, "markersize": size, "markeredgewidth": 0, "zorder": 3}
-    return axes.plot(*points.T, "o", **defaults | {"label": "points"} | look)[0]
+    defaults: Look = {"color": BLUE, "markersize": size, "markeredgewidth": 0, "zorder": 3}
+    look.setdefault("label", "points")
+    return axes.plot(*points.T, "o", **defaults | look)[0]
 
 
 def draw_segments(axes: Axes, starts: Array, ends: Array, **look: Any) -> Artist:

@@ -7,7 +7,7 @@ import numpy as np
 from lab.core.arrays import Array, Columns, row_count
 from lab.engine.study import Study
 from lab.engine.surface import error_surface, surface_plane
-from lab.report.style import INK, legend_beside, power_of_ten, shorten
+from lab.report.style import INK, Look, legend_beside, power_of_ten, shorten
 from lab.views.curves import Curve, curves
 from lab.views.plane import need_two_variables
 from lab.views.registry import Drawing, view
@@ -34,7 +34,7 @@ def surface(study: Study) -> Drawing:
             handles.append(run.draw(axes, *path.T))
             axes.plot(*path[1:12].T, ".", color=run.style["color"], markersize=8)
         if paths:
-            look = {"color": "white", "markeredgecolor": INK, "markersize": 15, "zorder": 5}
+            look: Look = {"color": "white", "markeredgecolor": INK, "markersize": 15, "zorder": 5}
             handles += axes.plot(
                 *np.array([path[0] for path in paths]).T, "*", label="start", **look
             )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lab.core.arrays import Array, Columns, select
-from lab.report.style import INK, legend_beside, line_style, log_axis, marker, shorten
+from lab.report.style import INK, Look, legend_beside, line_style, log_axis, marker, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,7 +60,7 @@ def draw_lines(
         x = table[key] if numeric else np.array([names.index(name) for name in table[key]])
         place, median, success = palette.index(label), measure.read(table), measure.success(table)
         style, colour = line_style(place), line_style(place)["color"]
-        dots = {"marker": marker(place), "markersize": 6.5 if len(x) < 40 else 2.5}
+        dots: Look = {"marker": marker(place), "markersize": 6.5 if len(x) < 40 else 2.5}
         handles += axes.plot(x, median, label=shorten(label), **style, **dots)
         low, high = measure.read(table, "q1"), measure.read(table, "q3")
         if len(x) > 1:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lab.core.arrays import Array, Columns
-from lab.report.style import INK, VERMILION, power_of_ten, shorten
+from lab.report.style import INK, VERMILION, Look, power_of_ten, shorten
 from lab.views.sweep_lines import Measure
 
 if TYPE_CHECKING:
@@ -79,12 +79,16 @@ def _draw_map(
                     f"({'≤ ' * bool(table['rate_is_bound'][0])}{_number(predicted[y, x])})"
                 )
             dark = np.isfinite(median[y, x]) and scale(median[y, x]) > 0.45
-            look = {"color": "white" if dark else INK, "size": 12 if len(xs) < 5 else 9}
+            look: Look = {"color": "white" if dark else INK, "size": 12 if len(xs) < 5 else 9}
             axes.text(x, y, "\n".join(lines), ha="center", va="center", in_layout=False, **look)
     elif min(median.shape) > 1 and np.isfinite(predicted).any():
-        levels = [3, 10, 30, 100, 300, 1000, 3000, 10_000] if measure.is_logarithmic else 5
-        contours = axes.contour(predicted, levels, colors="white", linewidths=1)
-        axes.clabel(contours, fmt="%g", fontsize=10, colors=INK)
+        # Near the best step the prediction plunges and climbs, and contours there would tangle.
+        low, high = np.nanquantile(predicted, [0.35, 1])
+        levels = [n for n in (10, 30, 100, 300, 1000, 3000, 10_000) if low < n < high]
+        failing = np.pad(np.isnan(predicted), ((0, 1), (0, 1)))
+        calm = np.ma.masked_array(predicted, failing[1:, :-1] | failing[:-1, 1:])
+        contours = axes.contour(calm, levels or 3, colors="white", linewidths=1)
+        axes.clabel(contours, fmt="%g", fontsize=10)
 
     # The boundary runs along the cell edges that part stable settings from unstable ones.
     rate = on_grid(table["predicted_rate"])
@@ -105,5 +109,5 @@ def _draw_map(
     return cells
 
 
-def _number(value: float) -> str:
+def _number(value: Any) -> str:
     return "" if np.isnan(value) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
