@@ -1,6 +1,6 @@
 """The geometry of two variables: what can be drawn on paper and worked out by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Step:
     title: str
     formula: str
     values: dict[str, float]
+    percentages: bool = False  # the values are shares, best read as percentages
 
 
 class Plane:
@@ -136,23 +137,26 @@ class Plane:
         def step(title: str, formula: str, names: str, values: Array | list[float]) -> Step:
             return Step(title, formula, dict(zip(names.split(), map(float, values), strict=True)))
 
+        def share(title: str, formula: str, names: str, values: Array | list[float]) -> Step:
+            return replace(step(title, formula, names, values), percentages=True)
+
         steps = [step("Mean", "Σx / n and Σy / n", "mean_x mean_y", problem.mean)]
         if problem.scale:
             deviations = np.where(problem.constant, 0, problem.scales)
             steps.append(step("Standardise", "divide by the deviations", "sd_x sd_y", deviations))
-        products = f"Σ products of centred values / {problem.divisor}"
+        products = f"Σ centred products / {problem.divisor}"
         return [
             *steps,
             step("Matrix S", products, "S_xx S_xy S_yy", [xx, xy, yy]),
             step("Trace", "S_xx + S_yy", "tr", [self.trace]),
             step("Determinant", "S_xx·S_yy − S_xy²", "det", [determinant]),
             step("Eigenvalues", "(tr ± √(tr² − 4·det)) / 2", "λ₁ λ₂", self.variances),
-            step("Shares", "λ / tr", "PC1 PC2", self.shares),
+            share("Shares", "λ / tr", "PC1 PC2", self.shares),
             step("First direction", "(S − λ₁I)w = 0, ‖w‖ = 1", "w_x w_y", self.components[0]),
             step("Second direction", "at right angles to the first", "v_x v_y", self.components[1]),
             step("Scores of point 1", "(point − mean) · direction", "PC1 PC2", self.scores[0]),
-            step("Lost variance", "λ₂ / tr", "share", [self.lost_variance]),
-            step("Lost spread", "√(λ₂ / λ₁)", "ratio", [self.lost_spread]),
+            share("Lost variance", "λ₂ / tr", "share", [self.lost_variance]),
+            share("Lost spread", "√(λ₂ / λ₁)", "ratio", [self.lost_spread]),
         ]
 
     def _regression(self, name: str, residuals: str, predictor: int) -> Line:

@@ -1,0 +1,1 @@
+"""The explorer page and the HTTP API. They need the extra `explore`."""

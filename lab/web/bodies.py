@@ -1,0 +1,152 @@
+"""What a request may hold, and its limits. None has a place for a path or for code."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, StrictStr
+from pydantic_core import from_json, to_json
+
+from lab.core.errors import InputError, inside
+from lab.core.options import Model, Strict, validate
+from lab.core.problem import Problem
+
+MAX_BODY_BYTES = 40_000_000
+MAX_VARIABLES = 500
+MAX_CELLS = 1_000_000
+MAX_POINTS = 10_000  # that the page draws
+MAX_STEPS = 5_000
+
+# Without fail_fast, a million bad cells would make a million messages.
+Number = Annotated[float, Field(strict=True)]
+Row = Annotated[list[Number], Field(fail_fast=True)]
+RowWithGaps = Annotated[list[Number | None], Field(fail_fast=True)]
+Names = Annotated[list[StrictStr], Field(fail_fast=True)]
+
+
+class PcaRequest(Strict):
+    """A table `X`, or a covariance or correlation matrix `cov` with its number of rows `n`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"X": [[2, 1], [3, 2], [4, 2.2]], "names": ["x", "y"]}]}
+    )
+
+    X: Annotated[list[RowWithGaps], Field(fail_fast=True)] | None = Field(
+        None, description="A row for each observation. A row with a null cell is left out."
+    )
+    cov: Annotated[list[Row], Field(fail_fast=True)] | None = Field(
+        None, description="A covariance or correlation matrix, in place of X."
+    )
+    n: Annotated[StrictInt, Field(ge=2, lt=10**15)] | None = Field(
+        None, description="The number of observations behind cov."
+    )
+    names: Names | None = Field(None, description="A name for each variable.")
+    scale: StrictBool = Field(True, description="Standardise, so use the correlation matrix.")
+
+
+class Cloud(Strict):
+    """The points on the page."""
+
+    points: Annotated[list[Row], Field(fail_fast=True)]
+    names: Annotated[Names, Field(min_length=2, max_length=3)]
+    scale: StrictBool = False
+    y_factor: Annotated[Number, Field(ge=1e-6, le=1e6)] = 1
+
+    @property
+    def factors(self) -> list[float]:
+        return [1, self.y_factor, 1][: len(self.names)]
+
+    def problem(self, dimensions: int) -> Problem:
+        if len(self.names) != dimensions:
+            raise InputError(f"This view needs {dimensions} variables.", ("names",))
+        with inside("points"):
+            check_point_count(len(self.points))
+            if len(self.points) < 2:
+                raise InputError("PCA needs at least two points. Click in the 2D view to add some.")
+            check_rows(self.points, dimensions)
+            points = np.array(self.points)
+            if np.abs(points).max() > 1e100:
+                raise InputError("The explorer draws numbers up to 1e100. Change the units.")
+            return Problem(points * self.factors, scale=self.scale, names=self.names)
+
+
+class Direction(Strict):
+    cloud: Cloud
+    angle_deg: Annotated[Number, Field(ge=0, le=180)]
+
+
+class Rules(Strict):
+    """What every solver in a race is given."""
+
+    solvers: Names
+    start: Annotated[Row, Field(min_length=2, max_length=2)]
+    step_size: Annotated[Number, Field(gt=0)] | None = None
+    max_steps: Annotated[StrictInt, Field(ge=1, le=MAX_STEPS)] = 200
+
+
+class Race(Strict):
+    cloud: Cloud
+    rules: Rules
+
+
+class Setup(Strict):
+    """What is on the screen, to be taken home as an experiment."""
+
+    cloud: Cloud
+    view: Literal["points", "regression", "hand", "race", "space"]
+    rules: Rules | None = None
+
+
+ColumnList = Annotated[list[str], BeforeValidator(lambda text: re.split(r"\s*,\s*", text.strip()))]
+
+
+class Reading(Strict):
+    """The table reader's options for an upload. The name is only a label: no file is opened."""
+
+    name: str = "Pasted text"
+    columns: ColumnList | None = None
+    exclude: ColumnList | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = None
+
+
+def check_rows(rows: list[Any], width: int) -> None:
+    for index, row in enumerate(rows):
+        if len(row) != width:
+            message = f"Row {index + 1} should have {width} cells, but it has {len(row)}."
+            raise InputError(message, (index,))
+
+
+def check_size(rows: int, variables: int) -> None:
+    for count, limit, what in (
+        (variables, MAX_VARIABLES, "variables"),
+        (rows * variables, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"{count:,} {what} are past the server's limit of {limit:,}. "
+                "Use pca-lab analyze, which takes larger tables."
+            )
+
+
+def check_point_count(count: int) -> None:
+    if count > MAX_POINTS:
+        raise InputError(
+            f"{count:,} points are past the explorer's limit of {MAX_POINTS:,}. "
+            "Use fewer rows, or pca-lab analyze."
+        )
+
+
+def parse(model: type[Model], body: bytes) -> Model:
+    try:
+        content = from_json(body.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        raise InputError(f"The body is not JSON: {error}.") from None
+    return validate(model, content, "field")
+
+
+def encode(answer: object) -> bytes:
+    """JSON, with arrays as lists. What is undefined, such as a vertical slope, becomes null."""
+    return to_json(answer, inf_nan_mode="null", fallback=lambda array: array.tolist())

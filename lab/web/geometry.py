@@ -1,0 +1,149 @@
+"""What the 2D and 3D views draw, as coordinates. The page only turns them into pixels."""
+
+from typing import Any
+
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.core.directions import angle_between, heading_degrees
+from lab.core.problem import Problem
+from lab.engine.fit import solve
+from lab.engine.plane import Plane, directions_at
+from lab.report.style import shorten
+from lab.web.bodies import Cloud, Direction
+
+Answer = dict[str, Any]
+
+DEVIATIONS = 2  # the length of a drawn axis, and the size of the ellipse
+FOUND_WITHIN_DEG = 0.5
+
+
+def plane_of(cloud: Cloud) -> Plane:
+    problem = cloud.problem(2)
+    return Plane(problem, solve(problem).components)
+
+
+def backdrop(plane: Plane) -> Answer:
+    """What every view of two variables shows."""
+    return {
+        "points": plane.points,
+        "mean": plane.mean,
+        "titles": _titles(plane.problem),
+        "caution": _caution(plane.problem, plane.tied),
+    }
+
+
+def describe_points(cloud: Cloud) -> Answer:
+    plane = plane_of(cloud)
+    problem = plane.problem
+    # A point at p on the screen was entered as origin + p × per_unit.
+    origin = problem.mean if problem.scale else np.zeros(2)
+    per_unit = np.where(problem.constant, 1, problem.scales) if problem.scale else np.ones(2)
+    return backdrop(plane) | {
+        "origin": origin / cloud.factors,
+        "per_unit": per_unit / cloud.factors,
+        "axes": _axes(plane.mean, plane.components, plane.variances),
+        "ellipse": plane.ellipse(DEVIATIONS),
+        "lines": [vars(line) | {"slope": line.slope} for line in plane.lines()],
+        "shares": plane.shares,
+        "spread": plane.spreads[0],
+        "scores": plane.scores,
+        "verdict": plane.verdict,
+        "matrix": problem.description.removeprefix("the "),
+        "steps": plane.steps(),
+    }
+
+
+def describe_direction(request: Direction) -> Answer:
+    plane = plane_of(request.cloud)
+    line = plane.along(directions_at(request.angle_deg))
+    chosen = {name: row[0] for name, row in plane.sweep(np.array([request.angle_deg])).items()}
+    # A foot stays on the circle whose diameter joins the mean to its point, whatever the angle.
+    centres = plane.mean + plane.centred / 2
+    radii = np.linalg.norm(plane.centred, axis=1, keepdims=True) / 2
+    return backdrop(plane) | {
+        "direction": line.direction,
+        "feet": line.feet,
+        "reach": [(centres - radii).min(axis=0), (centres + radii).max(axis=0)],
+        "chosen": chosen,
+        "sweep": plane.sweep(),
+        "trace": plane.trace,
+        "best_deg": heading_degrees(plane.components[0]),
+        "sentence": _progress(plane, line.direction, chosen["variance"]),
+    }
+
+
+def describe_space(cloud: Cloud) -> Answer:
+    problem = cloud.problem(3)
+    fit = solve(problem, k=3)
+    mean = np.zeros(3) if problem.scale else problem.mean
+    centred = problem.centred * problem.unit
+    scores, basis = centred @ fit.components[:2].T, fit.components[:2]
+    (left, bottom), (right, top) = 1.1 * scores.min(axis=0), 1.1 * scores.max(axis=0)
+    corners = mean + np.array([[left, bottom], [right, bottom], [right, top], [left, top]]) @ basis
+    axes = _axes(mean, fit.components, fit.variances)
+    # A short axis is labelled further out, clear of the cloud.
+    distances = np.sqrt(np.maximum(1.3 * DEVIATIONS**2 * fit.variances, 2 * fit.variances[0]))
+    label_places = mean + distances[:, np.newaxis] * fit.components
+    shares = fit.variances / fit.variances.sum()
+    return {
+        "points": mean + centred,
+        "mean": mean,
+        "titles": _titles(problem),
+        "caution": _caution(problem, tied=not fit.summary["unique"][0]),
+        "axes": axes,
+        "corners": corners,
+        "feet": mean + scores @ basis,
+        "ranges": _box(np.vstack([mean + centred, corners, label_places])),
+        "label_places": label_places,
+        "scores": scores,
+        "shares": shares,
+        "sentence": (
+            f"The best plane keeps {shares[:2].sum():.2%} of the variance, and the best line "
+            f"{shares[0]:.2%}. This uses {problem.description}."
+        ),
+    }
+
+
+def _axes(mean: Array, components: Array, variances: Array) -> list[Answer]:
+    return [
+        {"direction": w, "variance": variance, "tip": mean + DEVIATIONS * np.sqrt(variance) * w}
+        for w, variance in zip(components, variances, strict=True)
+    ]
+
+
+def _box(points: Array) -> Array:
+    """A range for each axis. None is so thin that its ticks would collide."""
+    widths = np.ptp(points, axis=0)
+    halves = 0.55 * np.maximum(widths, widths.max() / 2)
+    middles = points.min(axis=0) + widths / 2
+    return np.column_stack([middles - halves, middles + halves])
+
+
+def _titles(problem: Problem) -> list[str]:
+    return [shorten(name) + (", standardised" if problem.scale else "") for name in problem.names]
+
+
+def _caution(problem: Problem, tied: bool) -> str:
+    """Why these numbers say less than they seem to, if there is a reason."""
+    if problem.n == 2:
+        return "Two points always lie on a line, so PC1 keeps 100% wherever they are. Add a third."
+    if tied:
+        return "The largest eigenvalues tie, so PC1 is not unique: other directions are as good."
+    return " ".join(problem.notes)
+
+
+def _progress(plane: Plane, direction: Array, variance: float) -> str:
+    to_first, to_second = np.degrees(angle_between(plane.components, direction))
+    kept = f"{variance / plane.trace:.2%}"
+    if to_first <= FOUND_WITHIN_DEG:
+        return (
+            f"You have found PC1. It keeps the most variance, {kept}, and so leaves the least "
+            "error: one line solves both problems."
+        )
+    if to_second <= FOUND_WITHIN_DEG:
+        return f"This is PC2, the worst line. It keeps the least variance, {kept}."
+    return (
+        f"This line keeps {kept} of the variance. The two numbers always sum to the trace, "
+        f"{plane.trace:.4g}, so whatever one gains the other loses."
+    )

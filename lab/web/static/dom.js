@@ -1,0 +1,78 @@
+// Building the page. Text goes in as text nodes, so a user's column name is never markup.
+
+export const BLUE = "var(--blue)", VERMILION = "var(--vermilion)", GREEN = "var(--green)";
+export const PURPLE = "var(--purple)", INK = "var(--ink)", GREY = "var(--grey)";
+
+export const $ = (id) => document.getElementById(id);
+
+export function fill(node, { colour, ...attributes }, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  if (colour) node.style.setProperty("--colour", colour);
+  node.append(...children);
+  return node;
+}
+
+export const html = (tag, attributes, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export function number(value, digits = 4) {
+  if (value === null) return "–";
+  const size = Math.abs(value);
+  const text = size && (size < 1e-4 || size >= 1e7)
+    ? value.toExponential(digits - 1).replace(/\.?0*e\+?/, "e")
+    : String(Number(value.toPrecision(Math.max(digits, Math.ceil(Math.log10(size))))));
+  return text.replaceAll("-", "−");
+}
+
+export const fixed = (value, decimals) =>
+  value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
+
+export const percent = (share) => `${(100 * share).toFixed(2)}%`;
+
+export function shorten(name, limit = 24) {
+  const letters = [...name];
+  return letters.length > limit ? `${letters.slice(0, limit - 1).join("")}…` : name;
+}
+
+export function showTable(table, header, rows) {
+  const line = ([first, ...rest]) =>
+    html("tr", {}, html("th", {}, first), ...rest.map((cell) => html("td", {}, cell)));
+  table.replaceChildren(
+    html("thead", {}, html("tr", {}, ...header.map((name) => html("th", {}, name)))),
+    html("tbody", {}, ...rows.map(line)),
+  );
+}
+
+/** A bar split into `parts`, each {name, text, share, colour}. */
+export function showShares(node, parts) {
+  const label = ({ name, text, colour }) => html("span", { colour }, `${name} `, html("b", {}, text));
+  const piece = ({ share, colour }) => html("span", { style: `width: ${100 * share}%`, colour });
+  node.replaceChildren(
+    html("div", { class: "labels" }, ...parts.map(label)),
+    html("div", { class: "bar" }, ...parts.map(piece)),
+  );
+}
+
+export const componentShares = (shares) => shares.map((share, index) => (
+  { name: `PC${index + 1}`, text: percent(share), share, colour: [BLUE, VERMILION, GREEN][index] }
+));
+
+export function showLegend(node, entries) {
+  node.replaceChildren(...entries.map(([text, colour, style = ""]) => html("li", { colour, class: style }, text)));
+}
+
+export function say(node, text, warning = false) {
+  node.textContent = text;
+  node.classList.toggle("warning", warning);
+}
+
+export function clear(...ids) {
+  for (const id of ids) $(id).replaceChildren();
+}
+
+export function notify(text) {
+  $("notice-text").textContent = text;
+  $("notice").hidden = !text;
+}
+
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };

@@ -1,0 +1,28 @@
+"""The set-up on the screen, as an experiment file."""
+
+from typing import Any
+
+from lab.core.errors import inside
+from lab.engine.settings import check_start
+from lab.experiment.document import dump_yaml
+from lab.web.bodies import Setup
+from lab.web.geometry import Answer
+from lab.web.race import options_by_solver
+
+
+def write_experiment(setup: Setup) -> Answer:
+    cloud, rules = setup.cloud, setup.rules
+    problem = cloud.problem(3 if setup.view == "space" else 2)
+    data: dict[str, Any] = {"names": cloud.names, "points": cloud.points}
+    if cloud.y_factor != 1:
+        data = {"multiply": cloud.factors} | data
+
+    experiment: dict[str, Any] = {"title": "From the explorer", "scale": cloud.scale}
+    if rules and rules.solvers:
+        with inside("rules"):
+            check_start(rules.start, problem.d)
+        entries = [{"name": name} | options for name, options in options_by_solver(rules).items()]
+        experiment |= {"start": rules.start, "solvers": entries}
+    else:
+        experiment |= {"k": problem.d, "solvers": ["svd"]}
+    return {"yaml": dump_yaml(experiment | {"data": data})}

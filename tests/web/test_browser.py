@@ -1,0 +1,210 @@
+"""The page in a real Chromium. Each test also fails on a console error or an outside request."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from pytest import approx
+
+import lab
+
+expect.set_options(timeout=30_000)
+TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+
+
+@pytest.fixture
+def page(browser, address, request):
+    device = getattr(request, "param", {"viewport": {"width": 1280, "height": 720}})
+    with browser.new_context(reduced_motion="reduce", **device) as context:
+        page, errors, urls = context.new_page(), [], []
+        page.on("console", lambda entry: entry.type == "error" and errors.append(entry.text))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda sent: urls.append(sent.url))
+        page.goto(address)
+        expect(page.locator("#points-shares")).to_have_text("PC1 99.49%PC2 0.51%")
+        assert not [url for url in urls if "plotly" in url]
+        yield page
+    assert errors == []
+    assert [url for url in urls if not url.removeprefix("blob:").startswith(address)] == []
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def dots(page):
+    return page.locator("#points-plot .points circle")
+
+
+def listed_points(page):
+    rows = [row.replace("−", "-") for row in page.locator("#scores tbody tr").all_inner_texts()]
+    return np.array([row.split()[1:3] for row in rows], dtype=float)
+
+
+def paste(page, text):
+    page.click("#open-table")
+    page.fill("#table-text", text)
+    page.click("#use-table")
+
+
+def test_dragging_a_point_changes_the_numbers(page):
+    (left, _), (right, _) = centre(dots(page).first), centre(dots(page).last)
+    x, y = centre(dots(page).first)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x, y - 3 * (right - left) / 5, steps=8)  # three units up
+    page.mouse.up()
+    expect(page.locator("#scores tr.selected td").nth(1)).to_have_text(re.compile(r"^(4|3\.99)"))
+    points = listed_points(page)
+    assert points[0] == approx([2, 4], abs=0.02)
+    variances = np.linalg.eigvalsh(np.cov(points.T))
+    share = f"{variances[1] / variances.sum():.2%}"
+    expect(page.locator("#points-sentence")).to_contain_text(f"not fair: PC1 keeps {share}")
+    page.click("#undo")
+    expect(page.locator("#points-shares")).to_contain_text("99.49%")
+
+
+def test_one_request_is_in_flight_and_then_the_newest_is_sent(page):
+    held = []
+    page.route("**/explorer/points", lambda route: held.append(route))
+    page.locator("#points-plot").press("n")
+    for _ in range(5):
+        page.keyboard.press("ArrowUp")
+    page.wait_for_timeout(100)
+    assert [route.request.post_data_json["points"][0] for route in held] == [[2, 1.1]]
+    with page.expect_request("**/explorer/points") as newest:
+        held[0].continue_()
+    assert newest.value.post_data_json["points"][0] == [2, 1.5]
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_too_few_points_get_a_message_and_stay(page):
+    page.locator("#points-plot").press("n")
+    for left, words in [(2, "Add a third"), (1, "at least two"), (0, "at least two")]:
+        for _ in range(dots(page).count() - left):
+            page.keyboard.press("Delete")
+        expect(dots(page)).to_have_count(left)
+        expect(page.locator("#points-sentence")).to_contain_text(words)
+    for _ in range(3):
+        page.keyboard.press("a")
+    expect(page.locator("#points-sentence")).to_contain_text("one-dimensional summary")
+
+    paste(page, "1,2\n1,2\n1,2")
+    expect(page.locator("#points-sentence")).to_contain_text("identical")
+    assert listed_points(page).tolist() == [[1, 2]] * 3
+
+
+def test_the_switches(page):
+    page.check("#regression")
+    expect(page.locator("#points-legend")).to_have_text(re.compile("0.7629.*0.7691.*0.7797"))
+    page.fill("#units", "3")
+    expect(page.locator("#points-legend")).to_contain_text("PC1: slope 779.7")
+    page.check("#scale")
+    expect(page.locator("#points-legend li").nth(1)).to_have_text("PC1: slope 1")
+
+
+def test_a_bad_paste_loses_nothing(page, six_points):
+    text = "a,b\n1,2\n12..5,3\n4,5\n5,7"
+    paste(page, text)
+    expect(page.locator("#table-error")).to_contain_text("12..5")
+    expect(page.locator("#table-text")).to_have_value(text)
+    page.click("#close-table")
+    assert listed_points(page) == approx(six_points)
+
+
+def test_a_file_opens_with_a_choice_of_columns(page):
+    content = "身長,体重,年齢\n160,50,31\n170,65,20\n180,72,45\n".encode("cp932")
+    page.set_input_files("#table-file", {"name": "a.csv", "mimeType": "", "buffer": content})
+    page.get_by_label("Column on the y axis").select_option("年齢")
+    expect(page.locator("#scores thead")).to_have_text("身長年齢PC1PC2")
+    assert listed_points(page).tolist() == [[160, 31], [170, 20], [180, 45]]
+
+
+def test_finding_pc1_by_hand(page):
+    page.click("#tab-hand")
+    expect(page.locator("#angle-value")).to_have_text("120.0°")
+    page.fill("#angle", "0")
+    expect(page.locator("#hand-shares")).to_have_text(re.compile(r"variance 3\.5.*error 2\.082"))
+    x, y = centre(page.locator("#hand-plot .hollow circle").first)
+    page.mouse.click(x + 0.792687 * 200, y - 0.609629 * 200)
+    expect(page.locator("#hand-sentence")).to_contain_text("You have found PC1")
+
+
+def test_a_race_plays_scrubs_and_goes_home(page, tmp_path):
+    page.click("#tab-race")
+    results = page.locator("#results tbody tr")
+    expect(results).to_contain_text(["converged"] * 3)
+    page.get_by_role("button", name="tangent_ascent").click()
+    page.fill("#step-size", "-0.6")
+    x, y = centre(page.locator("#surface-plot .border"))
+    page.mouse.click(x + 20, y + 40)
+    page.wait_for_selector("#race:not(.busy)")
+    expect(results.last).to_contain_text("too large")
+    steps = [int(row.split()[1]) for row in results.all_inner_texts()]
+
+    def pictures():
+        return [plot.inner_html() for plot in page.locator("#race .plot").all()]
+
+    ended = pictures()
+    page.fill("#scrub", "1")
+    expect(results).to_contain_text(["running"] * 4)
+    assert all(now != before for now, before in zip(pictures(), ended, strict=True))
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("#scrub")).not_to_have_value("1")
+    page.get_by_role("button", name="Pause").click()
+    expect(page.locator("#play")).to_have_text("Play")
+
+    with page.expect_download() as download:
+        page.click("#download")
+    download.value.save_as(tmp_path / "explorer.yaml")
+    outcome = lab.run_experiment(tmp_path / "explorer.yaml")
+    assert list(outcome.summary["steps"]) == steps
+    w1, w2 = outcome.trajectories[["w1", "w2"]].iloc[0]
+    assert w2 / w1 == approx(-2, rel=0.1)  # where the click fell
+
+
+def test_3d_turns_and_a_name_stays_text(page):
+    paste(page, "<b>a</b>,b,c\n2,0,0\n-2,0,0\n0,1,0\n0,-1,0\n0,0,0.5\n0,0,-0.5")
+    expect(page.locator("#scores thead")).to_contain_text("<b>a</b>")
+    expect(page.locator("#points-plot")).to_contain_text("<b>a</b>")
+
+    page.locator("#tab-points").press("ArrowLeft")
+    expect(page.locator("#space-shares")).to_have_text("PC1 76.19%PC2 19.05%PC3 4.76%")
+    expect(page.locator("#space-plot canvas")).to_be_visible()
+    expect(page.locator("#components thead")).to_contain_text("<b>a</b>")
+    assert page.locator("b", has_text=re.compile("^a$")).count() == 0
+    scene = page.locator("#space-plot")
+    assert "<b>" not in scene.evaluate("plot => plot.layout.scene.xaxis.title.text")
+
+    eye = "document.getElementById('space-plot').layout.scene.camera.eye.x"
+    before = page.evaluate(eye)
+    scene.press("ArrowLeft")
+    turned = page.evaluate(eye)
+    assert turned != before
+    page.check("#spin")
+    page.wait_for_function(f"{eye} !== {turned}")
+
+
+def test_every_view_fits_1280_by_720(page):
+    for view in ("points", "hand", "race"):
+        page.click(f"#tab-{view}")
+        expect(page.locator(f"#{view} .border").first).to_be_visible()
+        size = page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
+        assert size == [1280, 720]
+
+
+@pytest.mark.parametrize("page", [TABLET], indirect=True)
+def test_a_finger_drags_adds_and_deletes(page):
+    x, y = centre(dots(page).first)
+    screen = page.context.new_cdp_session(page)
+    for kind, heights in [("Start", [y]), ("Move", [y - 60]), ("Move", [y - 150]), ("End", [])]:
+        fingers = [{"x": x, "y": height} for height in heights]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    page.touchscreen.tap(x + 300, y)
+    expect(dots(page)).to_have_count(7)
+    assert centre(dots(page).first) == approx((x, y - 150), abs=2)
+    page.tap("#delete")
+    expect(dots(page)).to_have_count(6)
+    assert page.evaluate("document.body.scrollWidth") == 820

@@ -1,0 +1,92 @@
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+
+import httpx
+import pytest
+
+from lab import explore
+from lab.web import server
+from lab.web.bodies import MAX_BODY_BYTES, MAX_STEPS
+
+URL = "v1/multivariate/pca"
+REQUEST = {"X": [[1, 2], [2, 1], [4, 5]]}
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:1234"}, 200),
+        ({"Host": "lab.example"}, 400),
+        ({"Host": "localhost.example"}, 400),
+        ({"Origin": "http://lab.example"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_only_this_computer_and_this_page_are_answered(client, headers, status):
+    assert client.post(URL, json=REQUEST, headers=headers).status_code == status
+
+
+def test_a_large_body_is_refused_before_it_is_sent(client):
+    connection = HTTPConnection(client.base_url.host, client.base_url.port, timeout=10)
+    connection.request("POST", "/" + URL, headers={"Content-Length": str(MAX_BODY_BYTES + 1)})
+    response = connection.getresponse()
+    assert response.status == 413
+    assert b"40 MB" in response.read()
+    connection.close()
+
+
+def test_a_large_body_in_chunks_is_refused(client):
+    chunks = (b" " * 10**6 for _ in range(MAX_BODY_BYTES // 10**6 + 1))
+    assert client.post(URL, content=chunks).status_code == 413
+
+
+def test_dragging_goes_on_during_a_slow_request(client, six_points):
+    cloud = {"points": six_points.tolist(), "names": ["x", "y"]}
+    solvers = ["autograd_gd", "numerical_gd", "tangent_ascent", "gradient_ascent"]
+    rules = {"solvers": solvers, "start": [-2, 2], "step_size": 1e-5, "max_steps": MAX_STEPS}
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(client.post, "explorer/race", json={"cloud": cloud, "rules": rules})
+        drags = 0
+        while not slow.done():
+            drags += client.post("explorer/points", json=cloud).is_success
+    assert slow.result().json()["runs"][0]["steps"] == MAX_STEPS
+    assert drags >= 20
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C cannot be sent to one process")
+def test_the_command_opens_a_table_and_stops_quietly(explorer, tmp_path):
+    (tmp_path / "people.csv").write_text("age;height;weight\n9;1,6;54\n7;1,7;71\n8;1,8;78\n")
+    with explorer(str(tmp_path / "people.csv"), "--exclude", "age") as (process, address):
+        table = httpx.get(address + "explorer/opening", trust_env=False).json()["table"]
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(10), process.stdout.read()) == (0, "")
+    assert address.startswith("http://127.0.0.1:")
+    assert (table["title"], table["rows"][0]) == ("people.csv", [1.6, 54])
+
+
+def test_a_busy_port(monkeypatch, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert explore.main(["--no-browser", "--port", str(port)]) == 2
+        assert "Choose another --port" in capsys.readouterr().err
+        monkeypatch.setattr(server, "USUAL_PORT", port)
+        with server.listen(None) as listener:
+            assert listener.getsockname()[0] == "127.0.0.1"
+            assert listener.getsockname()[1] != port
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [(["absent.csv"], "absent.csv"), (["--port", "70000"], "65535")]
+)
+def test_bad_arguments(capsys, arguments, cause):
+    assert explore.main(["--no-browser", *arguments]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_without_the_extra_it_says_how_to_install_it(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    assert explore.main([]) == 2
+    assert 'pip install ".[explore]"' in capsys.readouterr().err
