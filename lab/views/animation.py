@@ -83,7 +83,7 @@ def animation(study: Study, *, frames: Annotated[Count, Field(ge=2, le=300)] = 4
                 for artist in move_to(step):
                     figure.draw_artist(artist)
                 pictures.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
-        palette = pictures[-1].quantize(method=Image.Quantize.MAXCOVERAGE)
+        palette = pictures[-1].quantize(method=Image.Quantize.MEDIANCUT)
         first, *rest = (
             each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures
         )
