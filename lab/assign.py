@@ -1,0 +1,50 @@
+"""Turn an assignment and a roster into a handout for each student, and a key."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.report.terminal import DONE, exit_status, progress_bar, say
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="pca-lab assign", description=__doc__)
+    add = parser.add_argument
+    add("assignment", help="a YAML file, or a bundled one: write_a_solver, compare_convergence")
+    add("roster", help="a CSV file or workbook with an id column, or a list of ids")
+    add("--out", type=Path, required=True, metavar="DIR", help="gets handouts/ and key/")
+    add("--secret", type=Path, metavar="FILE", help="the course secret; made if it does not exist")
+    add("--id-column", metavar="NAME", help="the roster's column of ids")
+    add("--sheet", metavar="NAME", help="the roster's sheet, in a workbook")
+    add("--encoding", metavar="NAME", help="the roster's encoding, if it is misread")
+    arguments = parser.parse_args(argv)
+    return exit_status(lambda: _assign(arguments))
+
+
+def _assign(arguments: argparse.Namespace) -> int:
+    from lab.classroom.assignment import load_assignment
+    from lab.classroom.roster import read_roster
+    from lab.classroom.setting import set_assignment
+
+    assignment = load_assignment(arguments.assignment)
+    students = read_roster(
+        arguments.roster, arguments.id_column, sheet=arguments.sheet, encoding=arguments.encoding
+    )
+    with progress_bar("Setting") as progress:
+        issued = set_assignment(assignment, students, arguments.out, arguments.secret, progress)
+
+    ids = [student.id for student in students]
+    say(assignment.title)
+    say(f"On the roster: {len(ids)} ({', '.join(ids[:4])}{', …' * (len(ids) > 4)})")
+    say(
+        f"New handouts: {len(issued.new)}. Already there, and left as they are: {len(issued.kept)}."
+    )
+    if issued.unlisted:
+        say(f"Not on this roster, but still in the key: {', '.join(issued.unlisted)}")
+    say(f"Give each student their own folder from {issued.handouts}")
+    say(f"Keep to yourself, and back up, {issued.key}")
+    return DONE
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Class assignments: personal handouts, the answer key, and a checker that names the mistake."""

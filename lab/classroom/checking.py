@@ -1,0 +1,177 @@
+"""Checks one submission: its functions, then its answers against the key."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab.classroom import answers
+from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
+from lab.classroom.findings import Finding
+from lab.classroom.key import HANDOUTS_FOLDER, KEY_FOLDER, Key, Record, is_key, read_key
+from lab.classroom.marking import CodeMarks, Mark, mark_code
+from lab.classroom.race import race_errors, race_probe
+from lab.classroom.roster import folded
+from lab.classroom.submission import Submission, is_one_students, of_class, of_file, of_folder
+from lab.core.arrays import Array
+from lab.core.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that marking one student takes: their own record, and never the whole key."""
+
+    submission: Submission
+    assignment: Assignment
+    record: Record | None = None
+    has_key: bool = False
+    seed: int | None = None
+    remark: str = ""  # for the lecturer
+
+
+@dataclass(frozen=True)
+class Checked:
+    student: str
+    marks: list[Mark]
+    notes: list[str] = field(default_factory=list)
+    errors: Array | None = None  # of the student's iteration in the race, by step
+
+    @property
+    def score(self) -> float:
+        return round(sum(mark.score for mark in self.marks), 6)
+
+    @property
+    def points(self) -> float:
+        return round(sum(mark.points for mark in self.marks), 6)
+
+    @property
+    def perfect(self) -> bool:
+        return not any(mark.findings for mark in self.marks)
+
+    @property
+    def tags(self) -> list[str]:
+        return list(dict.fromkeys(tag for mark in self.marks for tag in mark.tags))
+
+
+def plan(
+    path: Path,
+    assignment_file: str | None = None,
+    key_folder: Path | None = None,
+    student: str | None = None,
+    seed: int | None = None,
+) -> tuple[list[Job], bool]:
+    """The jobs for a file or a folder, and whether they are a class."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give a Python file, or a folder of submissions.")
+    if path.is_dir():
+        path = path.resolve()
+        if is_key(path / KEY_FOLDER) and (path / HANDOUTS_FOLDER).is_dir():
+            path /= HANDOUTS_FOLDER
+    whole_class = path.is_dir() and not student and not is_one_students(path)
+    key = _find_key(path, whole_class, assignment_file, key_folder)
+
+    # A student's copy of the assignment is theirs to edit, so it serves only a self-check.
+    beside = (path if path.is_dir() else path.parent) / FILE
+    fallback = beside if beside.is_file() and not whole_class else DEFAULT
+    assignment = key.assignment if key else load_assignment(assignment_file or fallback)
+    if key and assignment_file:
+        assignment = load_assignment(assignment_file)
+        if (assignment.data, assignment.ddof) != (key.assignment.data, key.assignment.ddof):
+            raise InputError(f"The key was made for other data than {assignment_file} describes.")
+    if not assignment.tasks and not key:
+        raise InputError("This assignment has only answers to mark, and they need --key.")
+
+    if whole_class:
+        submissions = of_class(path)
+    else:
+        submissions = [of_folder(path) if path.is_dir() else of_file(path)]
+    if not key:
+        if student:
+            raise InputError("--student chooses a student in the key, so it needs --key.")
+        return [Job(each, assignment, seed=seed) for each in submissions], whole_class
+
+    matched = _match(submissions, key, student)
+    jobs = [Job(each, assignment, record, True, seed, remark) for each, record, remark in matched]
+    if whole_class:
+        present = {job.record.id for job in jobs if job.record}
+        jobs += [
+            Job(Submission(""), assignment, record, True, seed, "Nothing was handed in.")
+            for record in key.records
+            if record.id not in present
+        ]
+    return jobs, whole_class
+
+
+def _find_key(
+    path: Path, whole_class: bool, assignment: str | None, given: Path | None
+) -> Key | None:
+    """Only in places that the lecturer controls: never inside a submission."""
+    if given:
+        return read_key(given)
+    places = [Path(assignment).parent] if assignment and Path(assignment).is_file() else []
+    if whole_class:
+        places.append(path.parent / KEY_FOLDER)
+    elif path.is_dir() and path.parent.name == HANDOUTS_FOLDER:
+        places.append(path.parents[1] / KEY_FOLDER)
+    return next((read_key(place) for place in places if is_key(place)), None)
+
+
+def _match(
+    submissions: Sequence[Submission], key: Key, student: str | None
+) -> list[tuple[Submission, Record | None, str]]:
+    """By the name of the file or folder, or else by the id in answers.yaml if nobody shares it."""
+    by_id = {record.id: record for record in key.records}
+    if student is not None:
+        if student not in by_id:
+            raise unknown("student", student, by_id)
+        return [(submissions[0], by_id[student], "")]
+
+    by_name = by_id | {record.folder: record for record in key.records}
+    by_folded = {folded(record.folder): record for record in key.records}
+    named = [by_name.get(each.label) or by_folded.get(folded(each.label)) for each in submissions]
+    claimed = [
+        record or by_id.get(_stated_id(each))
+        for each, record in zip(submissions, named, strict=True)
+    ]
+    claims = Counter(record.id for record in claimed if record)
+    matched: list[tuple[Submission, Record | None, str]] = []
+    for submission, by_label, record in zip(submissions, named, claimed, strict=True):
+        if record is None:
+            matched.append((submission, None, "It matches no id in the key. Rename it to its id."))
+        elif claims[record.id] > 1:
+            remark = f"{claims[record.id]} submissions bear the id {record.id}."
+            matched.append((submission, by_label, remark))
+        else:
+            matched.append((submission, record, ""))
+    return matched
+
+
+def _stated_id(submission: Submission) -> str:
+    given = submission.filled_in()
+    return str(given.get("student", "")) if isinstance(given, Mapping) else ""
+
+
+def check(job: Job) -> Checked:
+    assignment, submission = job.assignment, job.submission
+    code = _check_code(job) if assignment.tasks else CodeMarks([])
+    marks, notes = list(code.marks), list(code.notes)
+    if job.has_key:
+        marks += answers.mark_answers(assignment, job.record, submission.filled_in())
+    elif submission.answers:
+        notes.append(f"{answers.FILE} is not in this score: marking it takes the lecturer's key.")
+        given = submission.filled_in()
+        entries = given.values() if isinstance(given, Mapping) else [given]
+        notes += [f"{each.what} {each.hint}" for each in entries if isinstance(each, Finding)]
+    student = job.record.id if job.record else submission.label
+    return Checked(student, marks, notes, race_errors(code.race) if code.race else None)
+
+
+def _check_code(job: Job) -> CodeMarks:
+    assignment, source = job.assignment, job.submission.source()
+    if isinstance(source, Finding):
+        return CodeMarks(
+            [Mark(name, points, [source]) for name, points in assignment.tasks.items()]
+        )
+    return mark_code(
+        source, assignment.tasks, assignment.ddof, assignment.limits, job.seed, race_probe()
+    )

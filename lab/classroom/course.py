@@ -1,0 +1,123 @@
+"""The course that a student's iteration took on one problem, measured against the true answer."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lab.classroom.task import Trial
+from lab.core.arrays import Array
+from lab.core.directions import angle_between, unit
+
+CLOSE_ENOUGH = 1e-3  # rad
+ARRIVED = 1e-7  # the lab's driver would stop about here, so what comes later does not count
+PATIENCE = 1e8  # steps: a slow but steady iteration is right, however long it would take
+
+
+class Course:
+    def __init__(self, trial: Trial) -> None:
+        self.trial, self.S = trial, trial["S"]
+        self.axes = np.linalg.eigh(self.S)[1][:, ::-1].T  # rows, the first component first
+        value = np.empty(0) if trial.reply.value is None else trial.reply.value
+        vectors = np.vstack([trial["w"], value.reshape(-1, len(self.S))])
+        errors = angle_between(vectors, self.axes[0])  # NaN for a vector with no direction
+        stops = np.flatnonzero(~(errors > ARRIVED))
+        self.broke = bool(stops.size and np.isnan(errors[stops[0]]))
+        self.vectors = vectors[: stops[0] + 1] if stops.size else vectors  # step 0 is the start
+        self.path = unit(self.vectors[: -1 if self.broke else None])
+        self.errors = errors[: len(self.path)]
+        self.steps = len(self.path) - 1
+        self.ended = trial.reply.ended and not self.broke
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.asarray(np.linalg.norm(self.vectors, axis=1))
+
+    @cached_property
+    def variances(self) -> Array:
+        return np.asarray(np.sum(self.path @ self.S * self.path, axis=1))
+
+    @cached_property
+    def moves(self) -> Array:
+        return angle_between(self.path[1:], self.path[:-1])
+
+    @cached_property
+    def converged(self) -> bool:
+        if self.errors[-1] <= ARRIVED:
+            return True
+        # An endless iteration must stay close, and not merely pass by at the last step.
+        tail = 1 if self.ended or self.broke else 1 + min(self.steps // 10, 20)
+        return bool(self.errors[-tail:].max() < CLOSE_ENOUGH)
+
+    @cached_property
+    def steps_needed(self) -> float:
+        """To come close enough: counted, or else projected if the progress is steady."""
+        if self.converged:
+            return float(np.argmax(self.errors < CLOSE_ENOUGH))
+        quarter = self.steps // 4
+        if not quarter or self.errors[-1] >= self.errors[0]:
+            return np.inf
+        # Each unwanted component shrinks at a rate of its own, so each is projected separately.
+        parts = np.abs(self.path[[-1 - 2 * quarter, -1 - quarter, -1]] @ self.axes.T)
+        sizes = np.log(parts[:, 1:] / parts[:, :1] / CLOSE_ENOUGH)
+        sizes = sizes[:, ~(sizes[-1] < -2)]
+        earlier, later = -np.diff(sizes, axis=0)
+        if not ((later > 0) & (later > 0.6 * earlier)).all():
+            return np.inf
+        return float(self.steps + quarter * (sizes[-1] / later).max(initial=0))
+
+    @property
+    def succeeds(self) -> bool:
+        on_its_way = not self.ended and not self.broke and self.steps_needed < PATIENCE
+        return self.converged or on_its_way
+
+    @property
+    def was_closing_in(self) -> bool:
+        """Whether more steps of the same kind would have helped."""
+        if self.steps < 8:
+            return bool(self.variances[-1] >= self.variances[0] * (1 - 1e-12))
+        quarter = self.steps // 4
+        earlier, later = self.errors[-2 * quarter : -quarter], self.errors[-quarter:]
+        return self.steps_needed < PATIENCE or bool(later.max() < 0.8 * earlier.max())
+
+    @property
+    def settled_on(self) -> int | None:
+        """The component that it ended on, counting from 1."""
+        angles = angle_between(self.path[-1], self.axes)
+        return int(angles.argmin()) + 1 if angles.min() < CLOSE_ENOUGH else None
+
+    @property
+    def descends(self) -> bool:
+        changes = np.diff(self.variances) / self.variances[0]
+        falls = (changes < -1e-12).sum()
+        if falls > 2 and (changes.max() < 1e-8 or self.settled_on == len(self.S)):
+            return self.settled_on in (None, len(self.S)) or bool(self.steps_downhill)
+        return bool(self.steps_downhill)
+
+    @cached_property
+    def steps_downhill(self) -> bool | None:
+        """Whether the first move is against the gradient. None if it is not along it at all."""
+        moved = np.flatnonzero(self.moves > 1e-12)
+        if not moved.size:
+            return None
+        start, then = self.path[0], self.path[moved[0] + 1]
+        uphill = self.S @ start - self.variances[0] * start
+        move = then - (then @ start) * start
+        if abs(then @ start) < 0.05 or angle_between(move, uphill) > 1e-2:
+            return None
+        return bool((move @ uphill) * (then @ start) < 0)
+
+    def pace(self, steps: int) -> float:
+        """How far the first steps take it from the start."""
+        return float(angle_between(self.path[: steps + 1], self.path[0]).max())
+
+    def example(self) -> str:
+        picks = sorted({0, *(min(step, self.steps) for step in (1, 2, 10, 100)), self.steps})
+        best = self.axes[0] @ self.S @ self.axes[0]
+        lines = [self.trial.example(), "your vectors went like this:"]
+        lines.append(f"  {'step':>6} {'length':>11} {'variance':>11} {'rad from PC1':>13}")
+        lines += [
+            f"  {step:6d} {self.lengths[step]:11.5g} {self.variances[step]:11.5g} "
+            f"{self.errors[step]:13.3g}"
+            for step in picks
+        ]
+        return "\n".join([*lines, f"They should keep length 1 and reach a variance of {best:.5g}."])

@@ -1,0 +1,208 @@
+"""The covariance matrix. A wrong one is matched against every mix of the usual slips."""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from lab.classroom.findings import Finding
+from lab.classroom.isolation import Probe
+from lab.classroom.task import (
+    LARGE,
+    SMALL,
+    Task,
+    Trial,
+    divisor_name,
+    ignores_input,
+    matches,
+    multiple,
+    unexplained,
+)
+from lab.core.arrays import Array
+
+Step = Callable[[Array], Array]
+PLAIN, RESCALED, MOVED = "this 4 × 3 input", f"data × {LARGE:g}", "this cloud far from the origin"
+
+
+def covariance(X: Array, ddof: int = 1) -> Array:
+    centred = X - X.mean(axis=0)
+    return np.asarray(centred.T @ centred / (len(X) - ddof))
+
+
+CENTRINGS: list[tuple[str, Step]] = [
+    ("", lambda X: X - X.mean(axis=0)),
+    ("no_centring", lambda X: X),
+    ("wrong_axis", lambda X: X - X.mean(axis=1, keepdims=True)),
+    ("wrong_axis", lambda X: X - X.mean()),
+    ("wrong_axis", lambda X: X - X.mean(axis=1)),  # these two run only on square data
+    ("wrong_axis", lambda X: X - X.mean(axis=0)[:, None]),
+    ("no_centring", lambda X: X + X.mean(axis=0)),
+    ("no_centring", lambda X: X - X.sum(axis=0)),
+    ("no_centring", lambda X: X - X[0]),
+    ("no_centring", lambda X: X - X.min(axis=0)),
+    ("no_centring", lambda X: X - np.median(X, axis=0)),
+    ("no_centring", lambda X: X - X[:, 0].mean()),
+    ("wrong_divisor", lambda X: X - X.sum(axis=0) / (len(X) - 1)),
+    ("wrong_axis", lambda X: X - X.sum(axis=0) / X.shape[1]),
+]
+SPREADS: list[tuple[str, Step]] = [
+    ("", lambda X: np.ones(1)),
+    ("standardised", lambda X: X.std(axis=0)),
+    ("standardised", lambda X: X.std(axis=0, ddof=1)),
+    ("standardised", lambda X: X.var(axis=0)),
+    ("standardised", lambda X: X.var(axis=0, ddof=1)),
+    ("standardised", lambda X: X.std()),
+    ("standardised", lambda X: np.ptp(X, axis=0)),
+    ("standardised", lambda X: np.linalg.norm(X, axis=0)),
+    ("standardised", lambda X: np.abs(X).max(axis=0)),
+    ("standardised", lambda X: np.linalg.norm(X, axis=1, keepdims=True)),
+]
+ADVICE = {
+    "no_centring": (
+        "Your covariance is not centred on the mean of the data.",
+        "Moving the whole cloud must not change its covariance. Try yours on X + 100.",
+    ),
+    "wrong_axis": (
+        "Your covariance confuses the rows, which are observations, with the columns.",
+        "Print each shape for a 4 × 3 input. There is one mean for each variable, and one row "
+        "and column of the result.",
+    ),
+    "standardised": (
+        "Your covariance rescales the variables, as a correlation matrix does.",
+        "A covariance keeps the data's units: doubling X should make it four times as large.",
+    ),
+    "wrong_divisor": (
+        "Your covariance does not divide by {divisor}, where n is the number of rows.",
+        "Divide one of your entries by the right one, and compare that with the number of rows.",
+    ),
+}
+
+
+def probes(rng: np.random.Generator) -> list[Probe]:
+    def cloud(n: int, d: int) -> Array:
+        mixed = rng.standard_normal((n, d)) @ rng.standard_normal((d, d))
+        return np.asarray(np.round(mixed * rng.uniform(1, 3, d) + rng.uniform(3, 12, d), 2))
+
+    small = np.column_stack([rng.choice(7, 4, replace=False) + 2.0 * j + 1 for j in range(3)])
+    clouds = {
+        PLAIN: small,
+        "this square input": cloud(3, 3),
+        "this 5 × 5 input": cloud(5, 5),
+        "this input of two variables": cloud(7, 2),
+        "this input with more columns than rows": cloud(4, 6),
+        "this tall input": cloud(int(rng.integers(20, 30)), 5),
+        f"data × {SMALL:g}": small * SMALL,
+        RESCALED: small * LARGE,
+        MOVED: small + 100,
+    }
+    return [Probe(label, {"X": X}, may_refuse=len(X) <= X.shape[1]) for label, X in clouds.items()]
+
+
+def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
+    wrong = [trial for trial in trials if not matches(trial.got, covariance(trial["X"], ddof))]
+    if not wrong:
+        return []
+    expected = covariance(wrong[0]["X"], ddof)
+    tags = min(_explanations(trials, ddof), key=len, default=None) or _symptoms(trials)
+    if not tags:
+        hint = "Work out one entry by hand, and print each stage of your code beside it."
+        return [unexplained(wrong, len(trials), expected, hint)]
+    return [
+        Finding(tag, what.format(divisor=divisor_name(ddof)), hint, wrong[0].example(expected))
+        for tag, (what, hint) in ADVICE.items()
+        if tag in tags
+    ]
+
+
+def explain_crash(failed: list[Trial]) -> list[Finding]:
+    """Code that runs on squares of two sizes, and not on a tall table, has n and d mixed up."""
+    if any(len(t["X"]) == t["X"].shape[1] for t in failed) or failed[0].probe.label != PLAIN:
+        return []
+    hint = ADVICE["wrong_axis"][1]
+    return [Finding("wrong_axis", "It runs on square data: rows and columns are confused.", hint)]
+
+
+def _explanations(trials: list[Trial], ddof: int) -> Iterator[set[str]]:
+    """The tags of each wrong recipe that gives the student's result on every input."""
+    either = (False, True)
+    recipes = itertools.product(CENTRINGS, SPREADS, either, either, either)
+    for (centring, centre), (scaling, spread), transposed, outer, spread_first in recipes:
+        divisors = []
+        for trial in trials:
+            X = trial["X"].T if transposed else trial["X"]
+            try:
+                Z = centre(X) / spread(X if spread_first else centre(X))
+            except ValueError:
+                break
+            if not (factor := multiple(trial.got, Z @ Z.T if outer else Z.T @ Z)):
+                break
+            divisors.append(1 / factor)
+        else:
+            tags = {centring, scaling, "wrong_axis" if transposed != outer else ""}
+            if transposed and outer:  # the right product, of data centred the other way
+                tags = {"no_centring" if centring == "no_centring" else "wrong_axis", scaling}
+            verdict = _judge_divisors(trials, divisors, ddof, transposed != outer, bool(scaling))
+            if verdict is not None:
+                yield (tags | {verdict}) - {""}
+    for tag, recipe in _WHOLE_RECIPES:
+        if all(matches(trial.got, recipe(trial["X"], ddof)) for trial in trials):
+            yield {tag}
+
+
+def _judge_divisors(
+    trials: list[Trial], divisors: list[float], ddof: int, transposed: bool, scaled: bool
+) -> str | None:
+    """The tag that the divisors earn, if any. None if they do not follow from the shape alone."""
+    shapes = np.array([trial["X"].shape for trial in trials])
+    by_shape = dict(zip(map(tuple, shapes), divisors, strict=True))
+    if not np.allclose(divisors, [by_shape[tuple(shape)] for shape in shapes], rtol=1e-4, atol=0):
+        return None
+    counts = shapes.T if transposed else shapes.T[:1]
+    fair = [count - ddof for count in counts] + ([np.ones(1)] if scaled else [])
+    if any(np.allclose(divisors, each, rtol=1e-4) for each in fair):
+        return ""
+    return "wrong_divisor" if min(divisors) > 0 else None
+
+
+def _symptoms(trials: list[Trial]) -> set[str]:
+    """Where no recipe fits, the laws of a covariance that the results break."""
+    if all(trial.got.shape == (len(trial["X"]),) * 2 for trial in trials):
+        return {"wrong_axis"}
+    got = {trial.probe.label: trial.got for trial in trials}
+    right_shape = all(trial.got.shape == (trial["X"].shape[1],) * 2 for trial in trials)
+    if not right_shape or not got.keys() >= {PLAIN, RESCALED, MOVED} or ignores_input(trials):
+        return set()
+    stays_put = matches(got[MOVED], got[PLAIN])
+    if not stays_put and matches(got[RESCALED], got[PLAIN] * LARGE**2):
+        return {"no_centring"}
+    if stays_put and matches(got[RESCALED], got[PLAIN], 1e-3):
+        return {"standardised"}
+    for trial in trials:  # perhaps only some entries have the other divisor
+        options = [np.isclose(trial.got, covariance(trial["X"], each), atol=0) for each in (0, 1)]
+        if not np.logical_or(*options).all():
+            return set()
+    return {"wrong_divisor"}
+
+
+def _one_pass(X: Array, divisor: int, weight: float) -> Array:
+    return np.asarray(X.T @ X / divisor - weight * np.outer(X.mean(axis=0), X.mean(axis=0)))
+
+
+_WHOLE_RECIPES: list[tuple[str, Callable[[Array, int], Array]]] = [
+    ("wrong_divisor", lambda X, ddof: covariance(X, 0) - 1),  # ... / n - 1, without brackets
+    ("wrong_divisor", lambda X, ddof: _one_pass(X, len(X) - 1, 1)),
+    ("no_centring", lambda X, ddof: _one_pass(X, len(X) - ddof, 1 / (len(X) - ddof))),
+]
+
+COVARIANCE = Task(
+    covariance,
+    order=1,
+    requirements=[
+        "Return the d × d covariance matrix of X, with divisor {divisor}.",
+        "X is raw data of any size: n rows of observations, d columns of variables.",
+        "Keep the data's units, and leave X unchanged.",
+    ],
+    probes=probes,
+    diagnose=diagnose,
+    explain_crash=explain_crash,
+)

@@ -1,0 +1,200 @@
+"""An iteration towards the first component. Any method will do: only its vectors are judged."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lab.classroom.course import CLOSE_ENOUGH, Course
+from lab.classroom.findings import Finding
+from lab.classroom.isolation import Probe
+from lab.classroom.task import (
+    LARGE,
+    SMALL,
+    Task,
+    Trial,
+    correlation_axis,
+    extent,
+    rotation,
+    with_spectrum,
+)
+from lab.core.arrays import Array
+from lab.core.directions import angle_between, unit
+
+STEPS = 5_000
+LENGTH_WITHIN = 1e-3
+HINTS = {
+    "not_normalised": "Which vector do you rescale, by which norm, and do you go on with it?",
+    "descends": "PCA looks for the most variance. Which way does the gradient point?",
+    "smallest_component": "Every eigenvector is a resting point. What draws yours to the first?",
+    "unit_dependent_step": "Data × 1000 makes S a million times as large. What should a step do?",
+    "stops_early": "You need not stop at all: the caller does that. If you do stop, test for "
+    "convergence strictly, and in a way that does not depend on the units of S.",
+    "standardised": "Use S as it is given.",
+    "unknown": "Print w @ S @ w at each step. It should rise to the largest eigenvalue, and stay.",
+}
+
+
+def iterate(S: Array, w: Array) -> Iterator[Array]:
+    step_size = 1 / np.trace(S)  # the gradient grows with S, so the step must shrink with it
+    while True:
+        w = w + step_size * 2 * (S @ w)
+        w = w / np.linalg.norm(w)
+        yield w
+
+
+def probes(rng: np.random.Generator) -> list[Probe]:
+    def problem(spectrum: list[float], weights: list[float]) -> tuple[Array, Array]:
+        d = len(spectrum)
+        axes = rotation(rng, d)
+        while abs(np.sign(axes[:, 0]).sum()) == d or np.abs(axes[:, 0]).min() < 0.15:
+            axes = rotation(rng, d)  # until PC1 has entries of both signs, none near zero
+        start = axes @ (weights * rng.uniform(0.95, 1.05, d) * rng.choice([-1, 1], d))
+        return with_spectrum(axes, np.multiply(spectrum, rng.uniform(2, 4))), unit(start)
+
+    easy, easy_start = problem([1, 0.3, 0.1], [1, 1.5, 1.5])
+    # A descent with a long step can overshoot to PC1, but not when one variance is almost zero.
+    hard, hard_start = problem([1, 0.95, 0.6, 0.5, 1e-10], [1, 0.9, 1.5, 1.5, 1.5])
+    easy = np.round(easy, 3)
+    problems = [
+        ("this 3 × 3 matrix", easy, easy_start),
+        (f"the matrix of data × {SMALL:g}", easy * SMALL**2, easy_start),
+        (f"the matrix of data × {LARGE:g}", easy * LARGE**2, easy_start),
+        ("this matrix with λ₂/λ₁ = 0.95", hard, hard_start),
+        (f"data × {LARGE:g} with λ₂/λ₁ = 0.95", hard * LARGE**2, hard_start),
+    ]
+    return [Probe(label, {"S": S, "w": w}, STEPS) for label, S, w in problems]
+
+
+def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
+    for trial in trials:
+        if not trial.reply.iterated:
+            return [_not_a_generator(trial)]
+    courses = [Course(trial) for trial in trials]
+    findings: dict[str, Finding] = {}
+    for tag, what, course in _faults(courses):
+        findings.setdefault(tag, Finding(tag, what, HINTS[tag], course.example()))
+    failed = [course for course in courses if not course.succeeds]
+    # A wrong length explains an overflow, but not a wrong direction.
+    if findings.keys() <= {"not_normalised"}:
+        failed = [course for course in failed if not (findings and course.broke)]
+        if failed:
+            what, share = _symptom(failed[0]), extent(len(failed), len(courses))
+            findings["unknown"] = Finding(
+                "unknown", what, HINTS["unknown"], failed[0].example(), share
+            )
+    return list(findings.values())
+
+
+def _not_a_generator(trial: Trial) -> Finding:
+    what = "Your function returns one result, where it should yield a vector at every step."
+    hint = "`return` ends a function for good. `yield` hands over a value and carries on."
+    if trial.got.shape == trial["w"].shape and not Course(trial).errors[-1] < CLOSE_ENOUGH:
+        return Finding("stops_early", what, hint, Course(trial).example(), extent=2)
+    return Finding("unknown", what, hint, trial.example(), 0.5 if trial.got.ndim == 1 else 1)
+
+
+def _faults(courses: list[Course]) -> Iterator[tuple[str, str, Course]]:
+    for course in courses:
+        lengths = course.lengths[: course.steps + 1]
+        if (off := np.flatnonzero(np.abs(lengths - 1) > LENGTH_WITHIN)).size:
+            what = f"Your vector at step {off[0]} has length {lengths[off[0]]:.5g}, and not 1."
+            yield "not_normalised", what, course
+
+    by_units = _unit_dependence(courses)
+    if by_units:
+        what = "Your iteration depends on the units: the same cloud, rescaled, defeats it."
+        yield "unit_dependent_step", what, by_units
+
+    failed = [course for course in courses if not course.succeeds]
+    # A step that is far too long for the units can do anything, which shows no second mistake.
+    if descents := [c for c in failed if c.descends and (not by_units or c.steps_downhill)]:
+        yield "descends", "Your iteration goes downhill: the variance falls.", descents[0]
+        if descents[0].settled_on and descents[0].steps_downhill is None:
+            what = "It heads for the last component, and takes no gradient steps to get there."
+            yield "smallest_component", what, descents[0]
+        return
+    for course in failed:
+        if by_units:
+            # With long steps it is power iteration, so ending short then is a mistake of its own.
+            if course.trial["S"].trace() > LARGE and course.ended and course.was_closing_in:
+                yield "stops_early", _ended(course), course
+        elif course.settled_on not in (None, 1):
+            what = f"Your iteration settles on component {course.settled_on}, and not the first."
+            yield "smallest_component", what, course
+        elif all(angle_between(c.path[-1], correlation_axis(c.S)) < 0.02 for c in courses[:3]):
+            yield "standardised", "You find the correlation matrix's first component.", course
+        elif course.broke:
+            if course.steps > 2 and course.was_closing_in:
+                what = f"After step {course.steps} your numbers overflow or vanish: something "
+                yield "not_normalised", what + "that you carry along is never rescaled.", course
+        elif course.ended and course.was_closing_in:
+            yield "stops_early", _ended(course), course
+        elif _freezes(course):
+            what = f"Your vector stops moving while still {course.errors[-1]:.2g} rad from PC1."
+            yield "stops_early", what, course
+
+
+def _unit_dependence(courses: list[Course]) -> Course | None:
+    """The course that suffers from its units, if one does."""
+    for d in dict.fromkeys(len(course.S) for course in courses):
+        twins = [course for course in courses if len(course.S) == d]  # one cloud, rescaled
+        failed = [course for course in twins if not course.succeeds]
+        slowest = max(twins, key=lambda course: course.steps_needed)
+        if not failed:
+            if slowest.steps_needed > 200 + 20 * min(course.steps_needed for course in twins):
+                return slowest
+            continue
+        shared = min(3, *(course.steps for course in twins))
+        paces = [course.pace(shared) for course in twins]
+        if max(paces) > 10 * min(paces) + 1e-12:
+            return failed[0]
+        # Gradient steps of another length in other units, even if one run ends before it moves.
+        first = [c.moves[c.moves > 1e-12][0] for c in twins if c.steps_downhill is not None]
+        if first and max(first) > 1.05 * min(first):
+            return failed[0]
+        if len(failed) < len(twins):
+            for course in failed:
+                if not (course.ended or course.broke or _freezes(course)):
+                    return course
+    return None
+
+
+def _freezes(course: Course) -> bool:
+    """Whether it climbs for a while and then stands still, at once and not by fading out."""
+    moving = np.flatnonzero(course.moves > 1e-14)
+    if moving.size < 2 or moving[-1] == course.steps - 1:
+        return False
+    return bool(course.moves[moving[-1]] > 1e-8 and course.errors[-1] < course.errors[0])
+
+
+def _ended(course: Course) -> str:
+    return (
+        f"Your generator ends after {course.steps} step{'s' * (course.steps != 1)}, while still "
+        f"{course.errors[-1]:.2g} rad from PC1. It must come within {CLOSE_ENOUGH:g}."
+    )
+
+
+def _symptom(course: Course) -> str:
+    if course.broke:
+        return f"Your vector at step {course.steps + 1} is zero, infinite or NaN."
+    if course.steps > 1 and course.moves[1:].max() < 1e-14:
+        return "You yield the same vector again and again, and it is not the first component."
+    doing = "keeps jumping about" if course.moves[-1:].sum() > 1e-2 else "does not reach PC1"
+    return (
+        f"Your iteration {doing}: after {course.steps} steps it is {course.errors[-1]:.2g} rad off."
+    )
+
+
+ITERATE = Task(
+    iterate,
+    order=4,
+    requirements=[
+        "Be a generator: from the unit vector w, yield one unit vector at every step.",
+        "The vectors approach the first component of S, by any method and with either sign.",
+        f"It must work in any units (data × {SMALL:g} or × {LARGE:g}), and when λ₂/λ₁ = 0.95.",
+        f"It need not end. If it does, the last vector is within {CLOSE_ENOUGH:g} rad.",
+        "Leave S and w unchanged: `w += ...` writes into the caller's array.",
+    ],
+    probes=probes,
+    diagnose=diagnose,
+)

@@ -1,0 +1,124 @@
+import csv
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from lab import assign, check
+from lab.classroom.key import read_key
+
+FUNCTIONS = ["covariance", "leading_eigenvector", "variance_gradient", "iterate", "deflate"]
+
+
+def hand_in(course, id_, folder):
+    own = next(record.folder for record in read_key(course).records if record.id == id_)
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(course / "key/solution.py", folder)
+    shutil.copy(course / f"key/worked/{own}.yaml", folder / "answers.yaml")
+
+
+def as_json(capsys, *arguments):
+    status = check.main([*map(str, arguments), "--json"])
+    return status, json.loads(capsys.readouterr().out)
+
+
+def rows(path):
+    with Path(path).open(encoding="utf-8") as file:
+        return {next(iter(row.values())): row for row in csv.DictReader(file)}
+
+
+def test_json_is_gradescopes_and_writes_nothing(course, capsys):
+    status, result = as_json(capsys, course / "handouts/007/solution.py")
+    assert (status, result["score"]) == (1, 0)
+    assert [test["name"] for test in result["tests"]] == FUNCTIONS
+    assert {(test["status"], *test["tags"]) for test in result["tests"]} == {("failed", "missing")}
+    assert not Path("results").exists()
+
+    hand_in(course, "007", Path("upload"))
+    status, result = as_json(capsys, "upload", "--key", course / "key")
+    assert (status, result["score"]) == (0, 120)
+    assert [test["visibility"] for test in result["tests"][5:]] == ["after_published"] * 4
+    assert as_json(capsys, "upload", "--key", course, "--student", "山田")[1]["score"] < 110
+
+
+def test_a_self_check_plots_the_measured_rate(course, complete, capsys):
+    Path("mine.py").write_bytes((complete("# 固有ベクトルを求める\n")).encode("cp932"))
+    assert check.main(["mine.py"]) == 0
+    assert "factor of 0.8 a step" in capsys.readouterr().out  # power iteration, at λ₂/λ₁ = 0.8
+    assert "data:image/png" in Path("results/check-mine/feedback.html").read_text("utf-8")
+
+
+def test_a_helper_module_and_the_students_data_come_along(course, complete, capsys):
+    folder = course / "handouts/007"
+    (folder / "tools.py").write_text("from numpy import cov\n")
+    code = "import tools\nX = np.loadtxt('data.csv', delimiter=',', skiprows=1)\n"
+    code += "def covariance(X):\n    return tools.cov(X.T)\n"
+    (folder / "solution.py").write_text(complete(code))
+    status, result = as_json(capsys, folder / "solution.py")
+    assert status == 0
+    assert "Outside" not in result["output"]
+
+
+def test_a_class_gets_a_gradebook_pages_and_counts(course, complete, capsys):
+    hand_in(course, "007", Path("in/007"))
+    hand_in(course, "山田", Path("in/Yamada_123_upload/unzipped"))
+    hand_in(course, "007", Path("in/copied from a friend"))
+    Path("in/007/assignment.yaml").write_text("tasks: {deflate: 1000}")
+    Path("in/stranger.py").write_text(complete("def covariance(X):\n    return X.T @ X\n"))
+    assert check.main(["in", "--key", "course", "--out", "marks", "--jobs", "2"]) == 1
+
+    book = rows("marks/gradebook.csv")
+    assert {student: float(row["score"]) for student, row in book.items()} == {
+        "007": 120,
+        "山田": 120,
+        "copied from a friend": 100,
+        "stranger": 86,
+        "../x": 0,
+        "'=1+1": 0,
+    }
+    assert book["../x"]["remark"] == "Nothing was handed in."
+    assert "2 submissions bear the id 007" in capsys.readouterr().out
+    assert rows("marks/mistakes.csv")["no_centring"]["students"] == "1"
+    pages = "".join(Path("marks", row["feedback"]).read_text("utf-8") for row in book.values())
+    assert "a secret for the tests" not in pages
+    for record in read_key(course).records:
+        assert f"{record.answers['angle_deg']:.3f}" not in pages
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link needs special rights")
+def test_links_to_the_key_are_not_followed(course, capsys):
+    folder = course / "handouts/007"
+    for name, target in (("solution.py", "course.secret"), ("answers.yaml", "worked/007.yaml")):
+        (folder / name).unlink()
+        (folder / name).symlink_to(course / "key" / target)
+    _, result = as_json(capsys, folder)
+    assert (result["score"], len(result["tests"])) == (0, 9)
+    assert "a secret" not in json.dumps(result)
+
+
+def test_the_second_assignment_can_be_earned_in_full(course, capsys):
+    Path("one.txt").write_text("007\n")
+    assert assign.main(["compare_convergence", "one.txt", "--out", "second"]) == 0
+    hand_in(Path("second"), "007", Path("second/handouts/007"))
+    capsys.readouterr()
+    status, result = as_json(capsys, "second")
+    assert (status, result["students"][0]["score"]) == (0, 100)
+    assert as_json(capsys, "second/handouts/007/solution.py")[1]["score"] == 40
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["absent.py"],
+        ["empty"],
+        ["roster.csv"],
+        ["course", "--key", "empty"],
+        ["course", "--assignment", "x"],
+    ],
+)
+def test_bad_input_gets_one_message(course, capsys, arguments):
+    Path("empty").mkdir()
+    assert check.main(arguments) == 2
+    assert capsys.readouterr().err.count("\n") == 1

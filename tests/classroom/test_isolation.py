@@ -1,0 +1,90 @@
+import sys
+
+import pytest
+
+from lab.classroom.source import prepare
+
+MISHAPS = {
+    "endless loop": ("while True: pass", "timeout", "line 3: while True"),
+    "loop that swallows errors": (
+        "while True:\n        try: sum(range(10**9))\n        except BaseException: pass",
+        "timeout",
+        "time limit",
+    ),
+    "sleep": ("import time; time.sleep(60)", "timeout", "time limit"),
+    "input": ("input('n? ')", "crash", "keyboard"),
+    "exit": ("import sys; sys.exit(0)", "crash", "exit()"),
+    "hard exit": ("import os; os._exit(3)", "crash", "status 3"),
+    "flood": ("while True: print('x' * 10000)", "crash", "output limit"),
+    "recursion": ("return covariance(X)", "crash", "RecursionError"),
+    "text": ("return 'done'", "unknown", "a str"),
+    "not a number": ("return np.cov(X.T) * np.nan", "unknown", "NaN"),
+    "the lab's solution": ("from lab.classroom.tasks import covariance", "crash", "lab.classroom"),
+    "another program": (
+        "import subprocess, sys; subprocess.run([sys.executable, '-V'])",
+        "crash",
+        "no other programs",
+    ),
+}
+
+
+@pytest.mark.parametrize(("body", "tag", "words"), MISHAPS.values(), ids=MISHAPS)
+def test_a_mishap_costs_only_its_own_task(mark, body, tag, words):
+    marks = mark(f"def covariance(X):\n    {body}\n", seconds=0.3)
+    spoilt = marks.pop("covariance")
+    assert (spoilt.score, spoilt.tags) == (0, [tag])
+    assert words in spoilt.text
+    assert [each.score for each in marks.values()] == [20] * 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_memory_is_limited(mark):
+    marks = mark("def deflate(S, w):\n    return np.empty(2**27)\n", memory_mb=800)
+    assert "memory limit" in marks["deflate"].text
+
+
+@pytest.mark.parametrize(
+    ("line", "tag"),
+    [
+        ("while True: pass", "timeout"),
+        ("input()", "crash"),
+        ("exit()", "crash"),
+        ("x = (", "crash"),
+    ],
+)
+def test_a_file_that_cannot_be_imported_loses_a_tenth(mark, line, tag):
+    marks = mark(line + "\n", seconds=0.3).values()
+    assert [(each.score, each.tags) for each in marks] == [(18, [tag])] * 5
+    assert all(f"line 2: {line}" in each.text for each in marks)
+
+
+def test_the_environment_is_bare_and_other_files_are_out_of_reach(mark, tmp_path, monkeypatch):
+    monkeypatch.setenv("COURSE_NOTE", "for the lecturer")
+    private = tmp_path / "private.txt"
+    private.write_text("for the lecturer")
+    marks = mark(
+        f"import os\nPATH = {str(private)!r}\n"
+        "def covariance(X):\n    raise ValueError(os.environ.get('COURSE_NOTE'))\n"
+        "def leading_eigenvector(S):\n    raise ValueError(open(PATH).read())\n"
+        "def variance_gradient(S, w):\n    open(PATH, 'w').write('changed')\n"
+        "def deflate(S, w):\n    os.remove(PATH)\n"
+    )
+    assert not any("for the lecturer" in each.text for each in marks.values())
+    assert sum("its own folder" in each.text for each in marks.values()) == 3
+    assert private.read_text() == "for the lecturer"
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "def b():\n    return (1\n",
+        "def b():\nreturn 1\n",
+        "def b():\n\tx = 1\n    y = 2\n",
+        "def b(:\n",
+    ],
+)
+def test_a_syntax_error_takes_only_its_own_function(broken):
+    source = prepare("s.py", f"def a():\n    return 1\n{broken}def c():\n    return 3\n")
+    assert [fault.functions for fault in source.faults] == [["b"]]
+    assert "def a" in source.runnable
+    assert "def c" in source.runnable

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from lab.classroom.findings import MISTAKES
+from lab.classroom.isolation import Reply
+from lab.classroom.task import Trial, all_tasks
+
+UNCENTRED = "def covariance(X):\n    return X.T @ X / (len(X) - 1)\n"
+
+
+def test_every_mistake_is_named_and_nothing_else_loses_a_mark(entry, mark):
+    marks = mark(entry.code)
+    assert {name: set(each.tags) for name, each in marks.items() if each.tags} == entry.mistakes
+    for name, each in marks.items():
+        assert each.score < 20 if name in entry.mistakes else each.score == 20
+        assert set(each.tags) <= set(MISTAKES)
+
+
+def test_the_example_can_be_pasted_and_shows_the_mistake(mark):
+    example = mark(UNCENTRED)["covariance"].findings[0].example
+    code = "\n".join(line[2:] for line in example.splitlines() if line.startswith("  "))
+    exec(code, values := {"np": np})
+    X = values["X"]
+    assert X.shape == (4, 3)
+    assert values["yours"] == pytest.approx(X.T @ X / 3, rel=1e-5)
+    assert values["right"] == pytest.approx(np.cov(X.T), rel=1e-5)
+
+
+def test_a_slight_mistake_keeps_more_points_than_a_grave_one_or_both(mark):
+    by_n = "def covariance(X):\n    return np.cov(X.T, ddof=0)\n"
+    both = UNCENTRED.replace("(len(X) - 1)", "len(X)")
+    assert [mark(code)["covariance"].score for code in (by_n, UNCENTRED, both)] == [15, 8, 6]
+    assert mark(by_n, ddof=0)["covariance"].score == 20
+    assert mark("", ddof=0)["covariance"].tags == ["wrong_divisor"]
+
+
+def test_inputs_repeat_for_one_file_and_move_when_it_changes(mark):
+    first, again, edited = (
+        mark(code)["covariance"].text for code in (UNCENTRED, UNCENTRED, UNCENTRED + "# edit\n")
+    )
+    assert first == again != edited
+
+
+@pytest.mark.parametrize("name", ["covariance", "leading_eigenvector", "deflate"])
+def test_no_seed_fails_an_independent_solution(name):
+    def deflate(S, w):
+        across = np.eye(len(w)) - np.outer(w, w)
+        return across @ S @ across
+
+    solution = {
+        "covariance": lambda X: np.cov(X.T),
+        "leading_eigenvector": lambda S: np.linalg.svd(S)[2][0],
+        "deflate": deflate,
+    }[name]
+    task = all_tasks()[name]
+    for seed in range(20):
+        probes = task.probes(np.random.default_rng(seed))
+        trials = [Trial(each, Reply(solution(*each.inputs.values()))) for each in probes]
+        assert task.diagnose(trials, 1) == []

@@ -1,0 +1,147 @@
+import csv
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lab
+from lab import assign
+from lab.classroom.assignment import load_assignment
+from lab.classroom.key import read_key
+from lab.classroom.personal import personal_problem
+from lab.classroom.roster import folded, folder_name, read_roster
+
+AGAIN = ["write_a_solver", "roster.csv", "--out", "course"]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_key_holds_what_a_student_gets_from_the_handout(course):
+    record = next(each for each in read_key(course).records if each.id == "007")
+    X = np.loadtxt(course / "handouts/007/data.csv", delimiter=",", skiprows=1)
+    S = np.cov(X.T)
+    angle = np.degrees(0.5 * np.arctan2(2 * S[0, 1], S[0, 0] - S[1, 1])) % 180
+    assert record.answers["angle_deg"] == pytest.approx(angle)
+    assert record.answers["eigenvalues"] == pytest.approx(np.linalg.eigvalsh(S)[::-1])
+    assert record.answers["predicted_rate"]["power"] == pytest.approx(0.8)
+
+    shutil.copy(course / "key/solution.py", course / "handouts/007")
+    summary = lab.run_experiment(course / "handouts/007/experiment.yaml").summary.set_index(
+        "solver"
+    )
+    assert summary.verdict["yours"] == "agrees"
+    assert record.answers["steps"] == dict(summary.steps_to_agree[["power", "gradient_ascent"]])
+
+
+def test_no_handout_holds_the_secret_an_answer_or_a_solution(course):
+    text = b"".join(contents(course / "handouts").values()).decode()
+    for private in ("a secret for the tests", "np.outer", "[1.0, 0.8]"):
+        assert private not in text
+    for record in read_key(course).records:
+        assert repr(record.answers["angle_deg"])[:9] not in text
+
+
+def test_ids_stay_as_typed(course):
+    with (course / "key/answers.csv").open(encoding="utf-8") as file:
+        rows = {row["student"]: row["folder"] for row in csv.DictReader(file)}
+    assert set(rows) == {"007", "../x", "山田", "'=1+1"}
+    assert {path.name for path in (course / "handouts").iterdir()} == set(rows.values())
+    assert "<script>" not in (course / "handouts" / rows["../x"] / "task.html").read_text("utf-8")
+
+
+@given(
+    st.lists(
+        st.text(min_size=1) | st.sampled_from(["a", "A", "..", "CON", "é", "e\u0301"]), unique=True
+    )
+)
+def test_folders_are_safe_and_distinct_on_any_system(ids):
+    taken = set()
+    for id_ in ids:
+        name = folder_name(id_, taken)
+        assert folded(name) not in {*taken, "", "con"}
+        assert not set(name) & set('/\\:*?"<>|. \0')
+        assert len(name.encode()) < 240
+        taken.add(folded(name))
+
+
+def test_difficulty_is_equal_and_answers_differ():
+    assignment = load_assignment("write_a_solver")
+    clouds = [personal_problem(assignment, "secret", str(id_)).problem.X for id_ in range(100)]
+    values, vectors = np.linalg.eigh([np.cov(X.T) for X in clouds])
+    assert values[:, 0] / values[:, 1] == pytest.approx(0.8, abs=1e-6)
+    angles = np.sort(np.degrees(np.arctan(vectors[:, 1, 1] / vectors[:, 0, 1])))
+    assert (np.diff(angles) < 0.1).sum() < 12  # chance alone gives 5.4
+    assert not np.allclose(personal_problem(assignment, "other", "0").problem.X, clouds[0])
+
+
+def test_a_late_student_changes_nothing_else_and_work_is_kept(course):
+    (course / "handouts/007/solution.py").write_text("my work")
+    before, records = contents(course / "handouts"), read_key(course).records
+    (course / "handouts/007/data.csv").unlink()
+    Path("roster.csv").write_text("id,name\n000,Late\n007,Bond\n")
+    assert assign.main(AGAIN) == 0
+    assert before.items() < contents(course / "handouts").items()
+    assert read_key(course).records[:4] == records
+
+
+def test_a_rerun_that_would_break_the_key_is_refused(course, capsys):
+    before = contents(course)
+    Path("other.secret").write_text("quite another secret")
+    assert assign.main([*AGAIN, "--secret", "other.secret"]) == 2
+    assert assign.main(["compare_convergence", *AGAIN[1:]]) == 2
+    assert assign.main([*AGAIN, "--secret", "course/handouts/007/s.txt"]) == 2
+    assert assign.main([*AGAIN[:3], "course/handouts/007"]) == 2
+    assert contents(course) == before
+    (course / "key/course.secret").unlink()
+    assert assign.main(AGAIN) == 2
+    assert "Restore it" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"007\n1e3\n",
+        b"\xef\xbb\xbfStudent ID;Name\r\n007;A\r\n\r\n1e3;B\r\n",
+        b"Class list,,\nName,Email,ID\nA,a@example.org,007\nB,b@example.org,1e3\n",
+        "氏名,学籍番号\n山田 太郎,007\n鈴木 花子,1e3\n".encode("cp932"),
+    ],
+)
+def test_rosters_as_people_save_them(tmp_path, content):
+    (tmp_path / "r.csv").write_bytes(content)
+    assert [student.id for student in read_roster(tmp_path / "r.csv")] == ["007", "1e3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("id\na\na\n", "rows 2 and 3"),
+        ("id,name\n,Ann\n", "row 2: the id is empty"),
+        ("id\n", "no students"),
+        ("Ann,1\nBo,2\n", "--id-column"),
+    ],
+)
+def test_a_doubtful_roster_is_refused(tmp_path, content, cause):
+    (tmp_path / "r.csv").write_text(content)
+    with pytest.raises(lab.InputError, match=cause):
+        read_roster(tmp_path / "r.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("title: x\ntasks: {covarance: 5}", "line 2.*'covariance'"),
+        ("tasks: {deflate: 5}\nsolvers: [powr]", "line 2.*'power'"),
+        ("tasks: {deflate: 5}\ndata: {eigenvalues: [1, 1]}", "line 2.*must differ"),
+        ("data: {eigenvalues: [3, 2, 1]}\nanswers: {angle_deg: {points: 1}}", "line 2.*component"),
+        ("title: x", "nothing to mark"),
+    ],
+)
+def test_a_bad_assignment_is_refused_with_its_line(tmp_path, content, cause):
+    (tmp_path / "a.yaml").write_text(content)
+    with pytest.raises(lab.InputError, match=cause):
+        load_assignment(tmp_path / "a.yaml")
