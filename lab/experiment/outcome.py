@@ -130,9 +130,11 @@ class Outcome:
 
     def _exhibit(self, entry: ShowEntry, stem: str) -> Exhibit:
         view = find_view(entry.name)
-        subjects = (
-            self.studies if view.of == "study" else {c: self._analysis(c) for c in self.studies}
-        )
+        cases = entry.cases or list(self.studies)
+        for case in cases:
+            if case not in self.studies:
+                raise unknown("case", case, filter(None, self.studies), ("cases",))
+        subjects = {c: self.studies[c] if view.of == "study" else self._analysis(c) for c in cases}
         drawings = {case: view(subject, **entry.options) for case, subject in subjects.items()}
         return Exhibit(stem, entry.title or view.title, drawings)
 

@@ -96,6 +96,7 @@ class SolverEntry(WithOptions):
 class ShowEntry(WithOptions):
     name: str
     title: Text | None = None
+    cases: Annotated[Names, Field(min_length=1)] | None = None  # left out: every case
 
 
 class Range(Strict):
