@@ -59,6 +59,7 @@ class Plane:
         variances = self._mean_squares(self.scores)
         # Points on a line still scatter about it by rounding, which is no variance.
         self.variances = np.where(variances > (8 * EPS) ** 2 * self.trace, variances, 0.0)
+        self.scores[:, self.variances == 0] = 0
         self.spreads: Array = np.sqrt(self.variances)
         self.shares: Array = self.variances / self.variances.sum()
 

@@ -76,8 +76,10 @@ def describe_direction(request: Direction) -> Answer:
 def describe_space(cloud: Cloud) -> Answer:
     problem = cloud.problem(3)
     fit = solve(problem, k=3)
-    mean = np.zeros(3) if problem.scale else problem.mean
     centred = problem.centred * problem.unit
+    # WebGL draws in float32, which would blur a small cloud far from the origin.
+    far = not problem.scale and np.abs(problem.mean).max() > 1e4 * np.abs(centred).max()
+    mean = np.zeros(3) if problem.scale or far else problem.mean
     scores, basis = centred @ fit.components[:2].T, fit.components[:2]
     (left, bottom), (right, top) = 1.1 * scores.min(axis=0), 1.1 * scores.max(axis=0)
     corners = mean + np.array([[left, bottom], [right, bottom], [right, top], [left, top]]) @ basis
@@ -89,7 +91,7 @@ def describe_space(cloud: Cloud) -> Answer:
     return {
         "points": mean + centred,
         "mean": mean,
-        "titles": _titles(problem),
+        "titles": [title + (", centred" if far else "") for title in _titles(problem)],
         "caution": _caution(problem, tied=not fit.summary["unique"][0]),
         "axes": axes,
         "corners": corners,
@@ -115,7 +117,7 @@ def _axes(mean: Array, components: Array, variances: Array) -> list[Answer]:
 def _box(points: Array) -> Array:
     """A range for each axis. None is so thin that its ticks would collide."""
     widths = np.ptp(points, axis=0)
-    halves = 0.55 * np.maximum(widths, widths.max() / 2)
+    halves = np.maximum(widths, widths.max() / 2) / 2 + 0.06 * widths.max()
     middles = points.min(axis=0) + widths / 2
     return np.column_stack([middles - halves, middles + halves])
 

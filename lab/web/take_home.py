@@ -9,6 +9,13 @@ from lab.web.bodies import Setup
 from lab.web.geometry import Answer
 from lab.web.race import options_by_solver
 
+# For the other views, the runner's own choice of figures is the right one.
+FIGURES = {
+    "points": ["cloud", "calculation"],
+    "regression": ["regression_lines", "calculation"],
+    "hand": ["directions", "cloud"],
+}
+
 
 def write_experiment(setup: Setup) -> Answer:
     cloud, rules = setup.cloud, setup.rules
@@ -25,4 +32,6 @@ def write_experiment(setup: Setup) -> Answer:
         experiment |= {"start": rules.start, "solvers": entries}
     else:
         experiment |= {"k": problem.d, "solvers": ["svd"]}
+    if setup.view in FIGURES:
+        experiment["show"] = FIGURES[setup.view]
     return {"yaml": dump_yaml(experiment | {"data": data})}

@@ -82,6 +82,12 @@ def test_the_feet_in_3d_lie_on_the_best_plane(ask):
     assert answer["shares"] == approx(variances[::-1] / variances.sum())
 
 
+def test_a_far_cloud_is_centred_for_webgl(ask):
+    answer = ask("space", cloud(np.diag([1.0, 2, 4]) + 1e8))
+    assert np.ptp(np.float32(answer["points"]), axis=0) == approx([1, 2, 4])
+    assert answer["titles"][0].endswith("centred")
+
+
 def test_a_race_follows_the_power_iteration_by_hand(ask, six_points):
     answer = ask("race", {"cloud": cloud(six_points), "rules": RULES})
     (run,), step = answer["runs"], np.cov(six_points.T) @ [-2, 2]

@@ -18,7 +18,7 @@ export const html = (tag, attributes, ...children) =>
 export function number(value, digits = 4) {
   if (value === null) return "–";
   const size = Math.abs(value);
-  const text = size && (size < 1e-4 || size >= 1e7)
+  const text = size && (size < 1e-4 || size >= Math.max(1e7, 10 ** digits))
     ? value.toExponential(digits - 1).replace(/\.?0*e\+?/, "e")
     : String(Number(value.toPrecision(Math.max(digits, Math.ceil(Math.log10(size))))));
   return text.replaceAll("-", "−");

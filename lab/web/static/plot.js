@@ -141,7 +141,8 @@ export class Plot {
     return svg("path", { d: moves.join(""), class: style, colour });
   }
 
-  segments(starts, ends, colour, style = "thin") {
+  segments(starts, ends, colour) {
+    const style = starts.length > 100 ? "thin faint" : "thin";
     return this.curve(starts.flatMap((start, index) => [start, ends[index], null]), colour, style);
   }
 
@@ -156,9 +157,9 @@ export class Plot {
 
   /** Dots shrink as they grow many. `size` is the radius of a few, in text heights. */
   dots(points, colour, size, style = "") {
-    const r = size * this.em * Math.max(0.35, Math.min(1, (30 / points.length) ** 0.25));
+    const shrink = Math.max(0.3, Math.min(1, (30 / points.length) ** 0.25)), r = size * this.em * shrink;
     const circles = points.map((point) => this.pixel(point)).map(([cx, cy]) => svg("circle", { cx, cy, r }));
-    return svg("g", { class: style, colour }, ...circles);
+    return svg("g", { class: style, colour, "stroke-width": shrink ** 2 }, ...circles);
   }
 
   label(point, text, colour) {

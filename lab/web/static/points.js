@@ -43,6 +43,12 @@ function draw() {
   if (!shown) return;
   const { points, error, mean, ellipse, axes } = shown;
   const lines = (shown.lines ?? []).filter((line) => $("regression").checked || line.residuals === "perpendicular");
+  const arms = () => !error && [
+    plot.curve([mean, axes[0].tip], BLUE, "thick"),
+    plot.curve([mean, axes[1].tip], VERMILION, "thick"),
+    plot.dots([mean], INK, 0.32, "hollow"),
+  ];
+  const crowded = points.length > 100; // then the axes go on top, or the points would bury them
   plot.draw(shown.titles, () => [
     !error && [
       plot.curve(ellipse, BLUE, "area"),
@@ -52,11 +58,10 @@ function draw() {
         plot.segments(points, feet, residuals === "perpendicular" ? GREY : LINE_COLOURS[residuals]),
         residuals === "perpendicular" && plot.dots(feet, BLUE, 0.26),
       ]),
-      plot.curve([mean, axes[0].tip], BLUE, "thick"),
-      plot.curve([mean, axes[1].tip], VERMILION, "thick"),
-      plot.dots([mean], INK, 0.32, "hollow"),
     ],
+    !crowded && arms(),
     plot.dots(points, INK, 0.44, "points"),
+    crowded && arms(),
     points[selected] && plot.dots([points[selected]], BLUE, 0.8, "ring"),
     !error && axes.map(({ tip, direction }, index) =>
       plot.label(plot.beyond(tip, direction, 1.7 * plot.em), `PC${index + 1}`, [BLUE, VERMILION][index])),
@@ -94,7 +99,7 @@ function showNumbers() {
   const first = SCORE_ROWS * Math.floor(selected / SCORE_ROWS), total = cloud.points.length;
   const rows = cloud.points.slice(first, first + SCORE_ROWS).map(([x, y], index) => [
     first + index + 1,
-    ...[x, y * cloud.y_factor].map((value) => number(value)),
+    ...[x, y * cloud.y_factor].map(coordinate),
     ...(shown.scores?.[first + index] ?? [null, null]).map(score),
   ]);
   showTable($("scores"), ["", ...cloud.names, "PC1", "PC2"], rows);
@@ -107,6 +112,10 @@ function showNumbers() {
     pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
   }
 }
+
+// Far from the origin, it takes more digits to tell the points apart.
+const coordinate = (value) =>
+  number(value, 4 + Math.max(0, Math.min(11, Math.floor(Math.log10(Math.abs(value) / shown.spread)) || 0)));
 
 // Scores share their decimals, which follow the size of the cloud.
 function score(value) {

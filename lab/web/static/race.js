@@ -20,7 +20,8 @@ const errorPlot = new Plot($("error-plot"), draw, {
 });
 
 const colours = {};
-let shown, start = [-2, 2], step = 0, animation = null, aiming = false;
+// The first start is off the diagonals, which are eigenvectors of every standardised cloud.
+let shown, start = [-1, 2], step = 0, animation = null, aiming = false;
 
 export function offer(solvers) {
   $("solvers").replaceChildren(...solvers.map(({ name, summary, colour, chosen }) => {

@@ -78,13 +78,13 @@ async function drawScene() {
   const { points, feet, corners, mean, axes, titles, ranges } = shown;
   const size = points.length > 500 ? 2 : 3.5, visible = $("show-feet").checked;
   const axis = (index) => ({
-    title: { text: plain(shorten(titles[index])) }, range: ranges[index], nticks: 6, tickangle: 0,
+    title: { text: plain(titles[index]) }, range: ranges[index], nticks: 6, tickangle: 0,
     showspikes: false, zeroline: false, gridcolor: "#dce2e9", showbackground: true, backgroundcolor: "#f8fafc",
   });
   const widths = ranges.map(([low, high]) => high - low);
   const longest = Math.min(1.15, scene.clientWidth / scene.clientHeight);
   const [x, y, z] = widths.map((width) => longest * width / Math.max(...widths));
-  const fresh = !scene.data;
+  const em = parseFloat(getComputedStyle(scene).fontSize), fresh = !scene.data;
   await Plotly.react(scene, [
     trace(corners, {
       type: "mesh3d", i: [0, 0], j: [1, 2], k: [2, 3], color: resolved(BLUE), opacity: 0.16,
@@ -100,14 +100,14 @@ async function drawScene() {
         trace([mean, tip], { mode: "lines", line: { color, width: 9 } }),
         trace([tip, shown.label_places[index]], {
           mode: "lines+text", text: ["", `PC${index + 1}`], line: { color, width: 3 },
-          textfont: { color, size: 17, weight: 700 },
+          textfont: { color, size: 1.2 * em, weight: 700 },
         }),
       ];
     }),
   ], {
     margin: { l: 0, r: 0, t: 0, b: 0 },
     showlegend: false,
-    font: { family: getComputedStyle(scene).fontFamily, color: resolved(GREY) },
+    font: { family: getComputedStyle(scene).fontFamily, size: 0.85 * em, color: resolved(GREY) },
     scene: {
       xaxis: axis(0), yaxis: axis(1), zaxis: axis(2), aspectmode: "manual", aspectratio: { x, y, z },
       dragmode: "turntable", hovermode: false, camera: { eye, center: { x: 0, y: 0, z: -0.12 } },
