@@ -35,6 +35,7 @@ def block_lanczos(times_S: Callable[[Array], Array], size: int, k: int) -> Eigen
     basis, images = np.empty((room, size)), np.empty((room, size))
     projected = np.zeros((room, room))
     block = np.random.default_rng(0).standard_normal((width, size))
+    last_to_go = np.inf
     for step, end in enumerate(range(width, room + 1, width), 1):
         new = slice(end - width, end)
         for _ in range(2):  # once is not enough for a block that is nearly in the basis already
@@ -54,6 +55,11 @@ def block_lanczos(times_S: Callable[[Array], Array], size: int, k: int) -> Eigen
         below = -np.diff(values)
         gaps = np.minimum(below, np.append(np.inf, below[:-1]))
         # A vector's angle to the truth is at most its residual over its gap.
-        if (residuals <= np.maximum(ANGLE_RAD * gaps, 20 * EPS * values[0])).all():
+        excess = (residuals / np.maximum(ANGLE_RAD * gaps, 20 * EPS * values[0])).max()
+        if excess <= 1:
             return values, vectors
+        to_go = np.log(excess)
+        pace, last_to_go = (last_to_go - to_go) / 3, to_go
+        if step >= 12 and to_go > 1.5 * pace * (room - end) / width:
+            return None
     return None

@@ -4,13 +4,14 @@ Subtracting λvvᵀ from S instead lets errors in v leak into later components, 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lab.core.arrays import EPS, Array
 from lab.core.problem import Problem
-from lab.engine.operators import Stack
+from lab.engine.operators import MAX_BATCHED_SIDE, Stack
+from lab.engine.trace import Trace
 
 WIDE = 256  # variables from which wide data is worth restricting to the span of its rows
 
@@ -53,6 +54,13 @@ class Subspace:
         if self.bases is None:
             return vectors
         return Stack(self.bases if len(self.bases) == 1 else self.bases[runs]) @ vectors
+
+    def lift_trace(self, trace: Trace) -> Trace:
+        if self.bases is None or len(self.bases[0]) > MAX_BATCHED_SIDE:
+            return replace(trace, iterate=self.lift(trace.iterate))
+        # Term by term: BLAS would round according to how long the batch's other runs were.
+        pairs = zip(self.bases.T[:, :, np.newaxis], trace.iterate, strict=True)
+        return replace(trace, iterate=np.ascontiguousarray(sum(q * weight for q, weight in pairs)))
 
     def rows(self, problem: Problem) -> Array:
         """A lone run's data in this subspace, scaled so that rowsᵀ·rows is its matrix."""

@@ -12,15 +12,13 @@ from lab.core.directions import SIGN_TIE, complete_basis, fix_signs, unit
 from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.engine.deflation import Subspace
-from lab.engine.operators import Matrix, Stack
+from lab.engine.operators import MAX_BATCHED_SIDE, Matrix, Stack
 from lab.engine.search import Measure, Search
 from lab.engine.settings import SOLVER_STREAM, Settings, check_fits, draw_starts, random_stream
 from lab.engine.stepper import Stepper, describe_failure
 from lab.engine.trace import CONVERGED, ERROR, SKIPPED, Trace
 from lab.solvers.registry import Solver
 from lab.solvers.toolkit import dot, norm
-
-MAX_BATCHED_SIDE = 128  # past this, one run's products dwarf the overhead that batching saves
 
 # The judge's test: (component, runs, iterates) → whether each is near enough to the answer.
 IsClose = Callable[[int, Array, Array], Array]
@@ -51,7 +49,8 @@ class Solution:
         rows = unit(np.stack([trace.iterate[:, -1].T for trace in self.traces], axis=1))
         residual = np.stack([trace.residual[-1] for trace in self.traces], axis=1)
         # A rougher answer needs a wider tie, or its error would choose the sign.
-        return fix_signs(rows, np.fmin(np.fmax(20 * residual, SIGN_TIE), 0.05)[..., np.newaxis])
+        roughness = np.fmax.accumulate(np.nan_to_num(residual), axis=1)  # errors are inherited
+        return fix_signs(rows, np.clip(20 * roughness, SIGN_TIE, 0.05)[..., np.newaxis])
 
     @cached_property
     def variances(self) -> Array:
@@ -120,7 +119,7 @@ def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
             return stepper, _measurer(Stack(space.matrices[live]), block=False)
 
         needless = np.broadcast_to(space.exhausted, start.shape[1])
-        limits = (settings.tol, settings.max_steps, batch.every_step)
+        limits = (settings.tol, settings.max_steps, batch.every_step or not solver.batched)
         return Search(solver, start, begin, needless, *limits, test if is_close else None).run()
 
     def close(j: int, space: Subspace, runs: Array, w: Array) -> Array:
@@ -135,13 +134,12 @@ def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
             return np.hstack([close(j, space, lone, w[..., [i]]) for i, j in enumerate(components)])
 
         whole = search(space, Q * np.copysign(1, np.diagonal(R)), all_close)
-        parts = [whole.of_run(j) for j in range(batch.k)]
-        return [replace(part, iterate=space.lift(part.iterate)) for part in parts]
+        return [space.lift_trace(whole.of_run(j)) for j in range(batch.k)]
 
     traces = []
     for j in range(batch.k):
         trace = search(space, space.restrict(starts[:, j]), partial(close, j, space))
-        traces.append(replace(trace, iterate=space.lift(trace.iterate)))
+        traces.append(space.lift_trace(trace))
         if j + 1 < batch.k:
             space = space.without(unit(trace.iterate[:, -1].T.copy()))
     return traces

@@ -9,7 +9,7 @@ import numpy as np
 from lab.core.arrays import Array, Columns, concatenate, select
 from lab.core.directions import heading_degrees
 from lab.engine import rates
-from lab.engine.driver import Batch, Solution, run_batch
+from lab.engine.driver import Batch, Solution, run_batch, takes_batches
 from lab.engine.reasons import Evidence, explain, explain_success
 from lab.engine.reference import Target, reference_for
 from lab.engine.settings import IN_DATA_UNITS
@@ -71,7 +71,8 @@ class _Component:
         rounding = rates.ROUNDING_FLOOR / np.fmin(self.gap * target.share_of_top * 3, 1)
         if self.settings.solver.sublinear:  # it can look straight for a while, but has no rate
             rounding[:] = np.inf
-        self.measured = rates.measure(*_at_marks(self.trace, self.errors), rounding)
+        alone = not takes_batches(self.settings.solver, solution.batch.problems[0].d)
+        self.measured = rates.measure(*_at_marks(self.trace, self.errors, alone), rounding)
 
     def _predict(self, options: Mapping[str, Any]) -> Array:
         solver, spectrum = self.settings.solver, self.target.spectrum
@@ -84,7 +85,7 @@ class _Component:
         """Theory's steps from the start until the error is this small."""
         start = np.tan(self.errors[0]) * (2 if self.settings.solver.rate_is_bound else 1)
         steps = np.ceil(np.log(angle / start) / np.log(self.rate))
-        reachable = (self.rate < 1) & (np.asarray(angle) > 0) & (start < 1e12)
+        reachable = (self.rate < 1 - 1e-14) & (np.asarray(angle) > 0) & (start < 1e12)
         return np.where(reachable, np.maximum(steps, start > angle), np.nan)
 
     @np.errstate(all="ignore")
@@ -208,9 +209,11 @@ class _Component:
         return table | _entries(trace.iterate[: MAX_LISTED_VARIABLES + 1, slot, run])
 
 
-def _at_marks(trace: Trace, errors: Array) -> tuple[Array, Array]:
+def _at_marks(trace: Trace, errors: Array, alone: bool) -> tuple[Array, Array]:
     """Steps and errors at the marks, with each run's last step straight after its last mark."""
     slots = np.append(np.isin(trace.step[:-1, 0], MARKS), True)
+    if alone:  # such a run is always recorded in full, and a higher order shows in its last steps
+        slots |= trace.step[:, 0] >= trace.step[-1, 0] - 3
     steps, filled = trace.step[slots].astype(float), trace.filled[slots]
     marked = np.where(filled, errors[slots], np.nan)
     marked[-1] = np.nan

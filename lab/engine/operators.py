@@ -5,6 +5,7 @@ import numpy as np
 from lab.core.arrays import Array
 
 EINSUM_SIDE = 8  # past this many variables, BLAS wins
+MAX_BATCHED_SIDE = 128  # past this, one run's products dwarf the overhead that batching saves
 
 
 class Tally:

@@ -47,9 +47,8 @@ def measure(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FLOO
     # A run that was still falling at its end has met no floor but rounding.
     end = np.count_nonzero(~np.isnan(logs), axis=0) - 1
     final = slope(end - 1, end)
-    falling = (
-        (final < 0) & (final < 0.95 * slope(end - 4, end)) & (final < 0.3 * slope(end // 2, end))
-    )
+    falling = (final < 0.95 * slope(end - 4, end)) & (final < 0.3 * slope(end // 2, end))
+    falling &= (final < 0) & (slope(end - 2, end - 1) < 0)
     level = np.maximum(at(logs, end), at(logs, end - 1)) + np.log(ABOVE_FLOOR)
     floor = np.fmax(np.where(falling | (end < 4), -np.inf, level), np.log(rounding))
 

@@ -12,8 +12,8 @@ STATUSES = ("converged", "max_steps", "stalled", "diverged", "error", "skipped")
 CONVERGED, MAX_STEPS, STALLED, DIVERGED, ERROR, SKIPPED = range(len(STATUSES))
 RUNNING = -1
 
-# Every early step, then six to each doubling. Rates are fitted on these alone, so that they do
-# not depend on how much else was recorded.
+# Every early step, then six to each doubling. A batch's rates are fitted on these, so that they
+# do not depend on how much else was recorded.
 MARKS = np.unique(np.concatenate([np.arange(16), np.round(2 ** np.arange(4, 30, 1 / 6))])).astype(
     int
 )

@@ -18,9 +18,8 @@ def gradient_ascent(S: Covariance, w: Array, *, step_size: Positive | None = Non
     This is power iteration on I + 2ηS, with rate (1 + 2ηλ₂)/(1 + 2ηλ₁). So it is stable for
     every η > 0, never beats `power`, and crawls when ηλ₁ is small. The default is η = 1/σ²(w).
     """
-    w = normalise(w)
     while True:
         gradient = 2 * (S @ w)
-        eta = 2 / dot(w, gradient) if step_size is None else step_size
+        eta = 2 * dot(w, w) / dot(w, gradient) if step_size is None else step_size
         w = normalise(w + eta * gradient)
         yield w

@@ -22,7 +22,7 @@ class Solver:
     kind: Literal["direct", "iterative", "block"]
     plain: bool = False  # a user's generator: it gets ordinary arrays, and copies of them
     batched: bool = False  # its text also works with a last axis of runs
-    memoryless: bool = False  # each iterate follows from the one before alone
+    memoryless: bool = False  # begun again from any iterate, it goes on exactly as before
     stochastic: bool = False  # it samples the data's rows, so its error need not fall each step
     obstacle: Callable[[Problem], str | None] = lambda problem: None  # why it does not apply
     rate: Callable[..., Array] | None = None  # theory's factor on the angle error, each step

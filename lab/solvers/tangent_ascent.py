@@ -21,10 +21,9 @@ def tangent_ascent(S: Covariance, w: Array, *, step_size: Positive | None = None
     The rate is the largest |1 − 2η(λ₁ − λᵢ)|. Past η = 1/(λ₁ − λ_d) each step overshoots by
     more than it corrects, and w settles into a cycle around the answer.
     """
-    w = normalise(w)
     while True:
         Sw = S @ w
-        variance = dot(w, Sw)
+        variance = dot(w, Sw) / dot(w, w)
         eta = BOLDNESS / variance if step_size is None else step_size
         w = normalise(w + 2 * eta * (Sw - variance * w))
         yield w

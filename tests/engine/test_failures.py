@@ -1,0 +1,206 @@
+"""Every way to go wrong gets its status, its verdict and its cause."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lab
+from lab.data.sets import load_data_set
+
+
+def spectrum(**options):
+    return load_data_set("spectrum", **options).values
+
+
+@pytest.mark.parametrize(
+    ("ratio", "name", "options", "status", "cause"),
+    [
+        (0.5, "tangent_ascent", {"step_size": 3}, "diverged", "stable only below 2"),
+        (0.5, "tangent_ascent", {"step_size": 3, "tol": 0}, "diverged", "too large"),
+        (0.5, "tangent_ascent", {"step_size": 1.999, "max_steps": 99}, "max_steps", "too large"),
+        (0.5, "gradient_ascent", {"step_size": 1e-6, "max_steps": 99}, "max_steps", "too small"),
+        (0.5, "gradient_ascent", {"step_size": 1e-20}, "stalled", "too small"),
+        (0.5, "autograd_gd", {"step_size": 1e6, "max_steps": 99}, "max_steps", "too large"),
+        (0.5, "momentum", {"beta": 0.3}, "diverged", "beta 0.3 is too large"),
+        (0.5, "numerical_gd", {"h": 1e-2, "difference": "forward"}, "stalled", "difference floor"),
+        (0.5, "numerical_gd", {"h": 1e-18}, "stalled", "difference floor"),
+        (0.5, "autoencoder", {"step_size": 50}, "diverged", "too large"),
+        (0.9999, "power", {"max_steps": 500}, "max_steps", "gap"),
+        (1 - 1e-6, "power", {"tol": 1e-6}, "converged", "gap"),
+        (0.5, "power", {"tol": 1e-2}, "converged", "too loose"),
+        (0.8, "power", {"max_steps": 20}, "max_steps", "Raise max_steps"),
+    ],
+)
+def test_the_cause_is_named(ratio, name, options, status, cause):
+    fit = lab.solve(spectrum(ratio=ratio), name, **options)
+    assert (fit.status, fit.verdict) == (status, "inaccurate")
+    assert cause in fit.reason
+
+
+@pytest.mark.parametrize("name", ["gradient_ascent", "autograd_gd", "power", "lanczos"])
+def test_a_start_on_the_second_component_is_not_called_right(name, cloud_a):
+    fit = lab.solve(cloud_a, name, start=[-2, 2])
+    assert fit.verdict == "wrong_component"
+    assert "The start is another eigenvector, PC2" in fit.reason
+
+
+@pytest.mark.parametrize("name", ["numerical_gd", "autograd_gd", "gradient_ascent", "oja"])
+def test_a_start_without_variance_is_named(name):
+    fit = lab.solve([[1, 1], [2, 2], [4, 4]], name, start=[-2, 2])
+    assert fit.verdict != "agrees"
+    assert "start has no variance" in fit.reason
+    assert np.isfinite(fit.components).all()
+
+
+def test_squaring_is_blamed_for_a_lost_component():
+    X = spectrum(eigenvalues=[1, 1e-18, 1e-20])
+    assert lab.solve(X, "svd", k=3).variances[2] == pytest.approx(1e-20, rel=1e-4)
+    for name in ("eigh", "power"):
+        fit = lab.solve(X, name, k=3)
+        assert fit.verdict != "agrees"
+        assert "Use svd" in fit.reason
+
+
+def test_a_later_component_blames_the_earlier_one():
+    fit = lab.solve(spectrum(d=2), "power", k=2, max_steps=3)
+    assert fit.reason.startswith("PC1: ")
+    assert "earlier component" in fit.summary["reason"][1]
+
+
+def raises(S, w):
+    yield w
+    raise ZeroDivisionError("oops")
+
+
+def exits(S, w):
+    raise SystemExit(3)
+    yield
+
+
+def returns(S, w):
+    return w
+
+
+def never_yields(S, w):
+    return
+    yield
+
+
+def yielding(value):
+    def constant(S, w):
+        while True:
+            yield value
+
+    return constant
+
+
+@pytest.mark.parametrize(
+    ("function", "status", "cause"),
+    [
+        (raises, "error", "ZeroDivisionError in test_failures.py, line"),
+        (exits, "error", "SystemExit"),
+        (returns, "error", "rather than a generator"),
+        (never_yields, "error", "without yielding"),
+        (lambda S: iter([]), "error", "TypeError"),
+        (yielding("text"), "error", "yielded 'text'"),
+        (yielding(None), "error", "yielded None"),
+        (yielding([[1], [1, 2]]), "error", "2 real numbers"),
+        (yielding(np.ones(3)), "error", "shape (3,)"),
+        (yielding(np.ones(2) * 1j), "error", "complex"),
+        (yielding(np.zeros(2)), "error", "zeros"),
+        (yielding([np.nan, 1]), "diverged", "finite at step 1"),
+        (yielding([1, 0]), "stalled", "not an eigenvector"),
+    ],
+)
+def test_a_broken_user_solver_is_described(function, status, cause, six_points):
+    fit = lab.solve(six_points, function)
+    assert (fit.status, fit.verdict) == (status, "inaccurate")
+    assert cause in fit.reason
+
+
+def test_a_user_solver_gets_copies_of_plain_arrays_and_a_measured_rate():
+    def careless(S, w, passes=1):
+        assert type(S) is type(w) is np.ndarray
+        S *= 2
+        while True:
+            w[:] = np.linalg.matrix_power(S, passes) @ w
+            w /= np.linalg.norm(w)
+            yield w[:, np.newaxis]
+
+    fit = lab.solve(spectrum(d=4, ratio=0.8), careless, k=3, passes=2)
+    assert fit.verdict == "agrees"
+    assert fit.variances[:2] == pytest.approx([1, 0.8])
+    assert fit.summary["measured_rate"][0] == pytest.approx(0.64, rel=1e-3)
+    assert fit.trajectory["w1"].nunique() > 20
+
+
+def test_an_error_after_convergence_does_not_count(six_points):
+    def exact_then_broken(S, w):
+        yield np.linalg.eigh(S)[1][:, -1]
+        raise RuntimeError
+
+    fit = lab.solve(six_points, exact_then_broken)
+    assert (fit.status, fit.steps, fit.verdict) == ("converged", 1, "agrees")
+
+
+def test_passing_through_the_answer_is_not_arriving(cloud_c):
+    def wanderer(S, w):
+        yield from ([1, slope] for slope in (0.1, 1e-7, 0.1, 1e-2, 1e-6, 1e-7, 1e-12))
+
+    row = lab.compare(cloud_c, [wanderer]).summary.iloc[0]
+    assert (row.steps, row.steps_to_agree) == (7, 5)
+
+
+@settings(max_examples=60)
+@given(
+    name=st.sampled_from(
+        ["numerical_gd", "gradient_ascent", "tangent_ascent", "autoencoder", "oja"]
+    ),
+    exponent=st.floats(-12, 12),
+    seed=st.integers(0, 99),
+)
+def test_no_step_size_gets_a_wrong_answer_called_good(name, exponent, seed):
+    X = spectrum(d=3, ratio=0.7)
+    fit = lab.solve(X, name, step_size=10**exponent, max_steps=150, seed=seed)
+    true = np.linalg.eigh(np.cov(X.T)).eigenvectors[:, -1]
+    sine = np.linalg.norm(np.cross(fit.components[0], true))
+    assert (fit.verdict == "agrees") == (sine <= fit.solver.agree_within_rad)
+    assert fit.verdict == "agrees" or len(fit.reason) > 60
+
+
+@pytest.mark.parametrize(
+    ("X", "options", "cause"),
+    [
+        ([[1, 2]], {}, "at least two rows"),
+        ([[1, 2]] * 3, {}, "identical"),
+        ([[0.1, 0.7]] * 30, {"scale": True}, "identical"),
+        ([[1, 2], [3, np.inf]], {}, "row 2, column 'y' is infinite"),
+        ([[1, 2], [np.nan, 1]], {}, "row 2, column 'x' is missing"),
+        ([[1, 2], [3]], {}, "equal length"),
+        ([1, 2, 3], {}, "shape"),
+        (np.eye(2) * 1j, {}, "real numbers"),
+        (np.eye(2) * 1e200, {}, "does not fit"),
+        (np.eye(2), {"k": 3}, "only 2 components"),
+        (np.eye(2), {"k": 1.5}, "whole number"),
+        (np.eye(2), {"ddof": 2}, "ddof"),
+        (np.eye(2), {"seed": -1}, "seed"),
+        (np.eye(2), {"start": [0, 0]}, "not all zero"),
+        (np.eye(2), {"start": [1, 2, 3]}, "start has 3 numbers"),
+        (np.eye(2), {"step_size": -1}, "greater than 0"),
+        (np.eye(2), {"step_size": True}, "a number"),
+        (np.eye(2), {"stepsize": 1}, "Did you mean 'step_size'"),
+        (np.eye(2), {"tol": np.nan}, "finite"),
+        (np.eye(2) * 1e90, {"step_size": 1}, "explicit step_size"),
+    ],
+)
+def test_bad_input_is_refused_by_name(X, options, cause):
+    with pytest.raises(lab.InputError, match=cause):
+        lab.solve(X, "gradient_ascent", **options)
+
+
+def test_a_constant_column_is_left_out_when_standardising():
+    fit = lab.solve([[1, 2, 0.1], [2, 4, 0.1], [3, 6, 0.1]], "power", scale=True)
+    np.testing.assert_allclose(fit.components, [[0.5**0.5, 0.5**0.5, 0]], atol=1e-9)
+    assert fit.variances == pytest.approx([2])
+    assert "'z'" in fit.problem.notes[0]
