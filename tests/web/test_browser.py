@@ -151,10 +151,14 @@ def test_a_race_plays_scrubs_and_goes_home(page, tmp_path):
     page.fill("#scrub", "1")
     expect(results).to_contain_text(["running"] * 4)
     assert all(now != before for now, before in zip(pictures(), ended, strict=True))
-    page.get_by_role("button", name="Play").click()
-    expect(page.locator("#scrub")).not_to_have_value("1")
-    page.get_by_role("button", name="Pause").click()
-    expect(page.locator("#play")).to_have_text("Play")
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)  # a busy machine must not finish the race between two clicks
+    reached = []
+    for button in ("Play", "Pause"):
+        page.get_by_role("button", name=button).click()
+        page.clock.run_for(1000)
+        reached.append(int(page.input_value("#scrub")))
+    assert 1 < reached[0] == reached[1] < max(steps)
 
     with page.expect_download() as download:
         page.click("#download")

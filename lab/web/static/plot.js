@@ -10,7 +10,7 @@ const svg = (tag, attributes, ...children) =>
 const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
 function roundTicks([low, high], count) {
-  const rough = (high - low) / Math.max(count, 5), decade = 10 ** Math.floor(Math.log10(rough));
+  const rough = (high - low) / Math.max(count, 6), decade = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].find((factor) => factor * decade >= rough) * decade;
   const first = Math.ceil(low / step);
   const length = Math.min(Math.floor(high / step) - first + 1, 50);
