@@ -46,11 +46,12 @@ class Solution:
     @cached_property
     def components(self) -> Array:
         """(runs, k, d): unit rows, signed by the rule."""
-        rows = unit(np.stack([trace.iterate[:, -1].T for trace in self.traces], axis=1))
+        rows = unit(np.stack([trace.iterate[:, -1].T for trace in self.traces], axis=1).copy())
         residual = np.stack([trace.residual[-1] for trace in self.traces], axis=1)
         # A rougher answer needs a wider tie, or its error would choose the sign.
         roughness = np.fmax.accumulate(np.nan_to_num(residual), axis=1)  # errors are inherited
-        return fix_signs(rows, np.clip(20 * roughness, SIGN_TIE, 0.05)[..., np.newaxis])
+        tie = np.maximum(20 * np.minimum(roughness, 2e-3), SIGN_TIE)
+        return fix_signs(rows, tie[..., np.newaxis])
 
     @cached_property
     def variances(self) -> Array:

@@ -89,7 +89,8 @@ def test_options_that_cannot_share_a_batch_can_still_be_swept():
 @pytest.fixture
 def with_own_solver(tmp_path):
     (tmp_path / "mine.py").write_text(
-        "def mine(S, w):\n    while True:\n        w = S @ w\n        yield (w := w / abs(w).max())\n"
+        "def mine(S, w):\n    while True:\n"
+        "        w = S @ w\n        yield (w := w / abs(w).max())\n"
     )
     experiment = SWEEP | {"solvers": [*SWEEP["solvers"], "mine.py:mine", "vr_pca"], "repeats": 3}
     (tmp_path / "e.yaml").write_text(json.dumps(experiment))
