@@ -31,8 +31,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run(arguments: argparse.Namespace) -> int:
     from lab.experiment.api import run_experiment
     from lab.experiment.document import parse_value
-    from lab.experiment.headline import troubles
-    from lab.experiment.saving import notes
 
     changes = {}
     for change in arguments.set:
@@ -54,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     terminal.say(f"{outcome.experiment.title}\n{outcome.basis}\n".lstrip())
     terminal.print_table(outcome.overview)
     terminal.say()
-    for line in [*notes(outcome), *troubles(outcome.studies)]:
+    for line in [*outcome.notes, *outcome.troubles]:
         terminal.say(f"- {line}")
     for finding in outcome.findings:
         if not finding.holds:

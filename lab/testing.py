@@ -5,7 +5,6 @@ from typing import Any
 
 from lab.core.errors import InputError
 from lab.experiment.api import compare
-from lab.experiment.headline import troubles
 
 
 def assert_agrees(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: Any) -> None:
@@ -16,4 +15,4 @@ def assert_agrees(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **ke
     if not ran.any():
         raise InputError(f"Nothing was tested. {summary['reason'][0]}")
     if (summary["verdict"][ran] != "agrees").any():
-        raise AssertionError("\n".join([outcome.verdict, *troubles(outcome.studies)]))
+        raise AssertionError("\n".join([outcome.verdict, *outcome.troubles]))

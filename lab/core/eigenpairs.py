@@ -38,13 +38,10 @@ def block_lanczos(times_S: Callable[[Array], Array], size: int, k: int) -> Eigen
     last_to_go = np.inf
     for step, end in enumerate(range(width, room + 1, width), 1):
         new = slice(end - width, end)
-        for _ in range(2):  # once is not enough for a block that is nearly in the basis already
-            block = block - block @ basis[: new.start].T @ basis[: new.start]
-            block = np.linalg.qr(block.T)[0].T
-        basis[new] = block
-        if np.abs(block @ basis[: new.start].T).max(initial=0) > 1e-12:
+        if (fresh := _orthonormal(block, basis[: new.start])) is None:
             return None
-        block = images[new] = times_S(block)
+        basis[new] = fresh
+        block = images[new] = times_S(fresh)
         projected[new, :end] = block @ basis[:end].T
         if step % 3:
             continue
@@ -62,4 +59,17 @@ def block_lanczos(times_S: Callable[[Array], Array], size: int, k: int) -> Eigen
         pace, last_to_go = (last_to_go - to_go) / 3, to_go
         if step >= 12 and to_go > 1.5 * pace * (room - end) / width:
             return None
+    return None
+
+
+def _orthonormal(block: Array, basis: Array) -> Array | None:
+    """Orthonormal rows for what the block adds to the basis. None if it adds too little."""
+    for attempt in range(5):
+        block = block - block @ basis.T @ basis
+        squares, mixes = np.linalg.eigh(block @ block.T)
+        if not squares[-1] > 0:
+            break
+        block = (mixes / np.sqrt(np.maximum(squares, EPS * squares[-1]))).T @ block
+        if attempt and squares[0] > 0.5:  # a pass that changed little has left only rounding
+            return block
     return None

@@ -14,9 +14,7 @@ RUNNING = -1
 
 # Every early step, then six to each doubling. A batch's rates are fitted on these, so that they
 # do not depend on how much else was recorded.
-MARKS = np.unique(np.concatenate([np.arange(16), np.round(2 ** np.arange(4, 30, 1 / 6))])).astype(
-    int
-)
+MARKS = np.array([*range(16), *(round(2 ** (sixth / 6)) for sixth in range(24, 180))])
 
 
 @dataclass

@@ -1,18 +1,18 @@
 """`lab.run_experiment` and `lab.compare`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lab.core.errors import InputError, unknown
 from lab.experiment.bundled import find_experiment
 from lab.experiment.document import Document, read_document
-from lab.experiment.outcome import Outcome
 from lab.experiment.overrides import override
 from lab.experiment.plan import make_plans
-from lab.experiment.runner import Progress, run_plans
-from lab.experiment.saving import save
 from lab.solvers.registry import list_solvers
+
+if TYPE_CHECKING:
+    from lab.experiment.outcome import Outcome
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -25,8 +25,8 @@ def run_experiment(
     figures: str | None = "png",
     jobs: int = 1,
     scheduler: str | None = None,
-    progress: Progress | None = None,
-) -> Outcome:
+    progress: Callable[[int, int], None] | None = None,
+) -> "Outcome":
     """Run an experiment file, a bundled experiment, or a mapping with the same keys.
 
     Nothing is written unless `out` names a folder. `changes` does what `--set` does, `figures` is
@@ -48,6 +48,12 @@ def run_experiment(
 
     with document.locating():
         plans = make_plans(document.content, folder)
+
+    # Loaded only now, so that a mistake in the file is reported without the wait.
+    from lab.experiment.outcome import Outcome
+    from lab.experiment.runner import run_plans
+    from lab.experiment.saving import save
+
     with document.locating(everything=False):
         outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress))
         outcome.findings  # noqa: B018 (a check on a missing column is reported with its line)
@@ -57,7 +63,7 @@ def run_experiment(
     return outcome
 
 
-def compare(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: Any) -> Outcome:
+def compare(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: Any) -> "Outcome":
     """Run several solvers on X, by default all of them, and judge each against the SVD.
 
     A solver is given as in an experiment file, or as a generator function. The other keys of

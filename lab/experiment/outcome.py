@@ -88,6 +88,18 @@ class Outcome:
         return findings
 
     @cached_property
+    def troubles(self) -> list[str]:
+        return troubles(self.studies)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out of the data, or assumed about it."""
+        plans = self.plans.values()
+        return list(
+            dict.fromkeys(n for plan in plans for n in plan.table.notes + plan.problem.notes)
+        )
+
+    @cached_property
     def overview(self) -> Columns:
         return by_case({case: overview(study) for case, study in self.studies.items()})
 
@@ -155,11 +167,11 @@ class Outcome:
 
     def __repr__(self) -> str:
         table = to_frame(self.overview).to_string(index=False, max_rows=60)
-        return "\n".join([table, self.verdict, *troubles(self.studies), self.basis])
+        return "\n".join([table, self.verdict, *self.troubles, self.basis])
 
     def _repr_html_(self) -> str:
         table = to_frame(self.overview).to_html(index=False, max_rows=60)
-        notes = "".join(f"<p>{escape(line)}</p>" for line in [*troubles(self.studies), self.basis])
+        notes = "".join(f"<p>{escape(line)}</p>" for line in [*self.troubles, self.basis])
         return f"<p><b>{escape(self.verdict)}</b></p>{table}{notes}"
 
 

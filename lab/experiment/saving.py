@@ -9,10 +9,9 @@ import numpy as np
 
 from lab.core.arrays import as_columns
 from lab.core.version import VERSION
-from lab.experiment.headline import theory_overview, troubles
+from lab.experiment.headline import theory_overview
 from lab.experiment.outcome import MAX_DATA_CELLS, Outcome
 from lab.experiment.plan import Plan
-from lab.report.csv_file import write_csv
 from lab.report.folder import last_results, replacing_results
 from lab.report.page import Section, render_page
 from lab.views.exhibit import by_case, save_exhibits
@@ -40,11 +39,9 @@ def save(outcome: Outcome, folder: Path, name: str, file_format: str | None) -> 
         if plan.experiment.data.file
     ]
     with replacing_results(folder, record, keep=inputs) as draft:
-        tables = outcome.own_tables
-        for table in tables:
-            write_csv(draft / f"{table}.csv", outcome.columns(table))
-        figures = save_exhibits(outcome.exhibits, draft, file_format)
-        agreed = not troubles(outcome.studies)
+        tables = {name: outcome.columns(name) for name in outcome.own_tables}
+        figures = save_exhibits(outcome.exhibits, draft, file_format, tables)
+        agreed = not outcome.troubles
         page = render_page(
             outcome.experiment.title or name,
             outcome.verdict,
@@ -56,18 +53,12 @@ def save(outcome: Outcome, folder: Path, name: str, file_format: str | None) -> 
     return folder
 
 
-def notes(outcome: Outcome) -> list[str]:
-    """What was left out of the data, or assumed about it."""
-    lines = (n for plan in outcome.plans.values() for n in [*plan.table.notes, *plan.problem.notes])
-    return list(dict.fromkeys(lines))
-
-
 def _sections(outcome: Outcome, figures: list[Section], files: list[str]) -> Iterator[Section]:
     experiment, studies = outcome.experiment, outcome.studies
     if experiment.about:
         yield Section("What to look for", experiment.about.strip().split("\n\n"))
     yield Section(
-        "Solvers", [outcome.basis], table=outcome.overview, bullets=troubles(studies), files=files
+        "Solvers", [outcome.basis], table=outcome.overview, bullets=outcome.troubles, files=files
     )
     yield from figures
     if theory := by_case({case: theory_overview(study) for case, study in studies.items()}):
@@ -87,7 +78,7 @@ def _sections(outcome: Outcome, figures: list[Section], files: list[str]) -> Ite
     if experiment.questions:
         yield Section("Questions", bullets=experiment.questions)
     sizes = (_data_line(plan) for plan in outcome.plans.values())
-    yield Section("Data", list(dict.fromkeys(sizes)), bullets=notes(outcome))
+    yield Section("Data", list(dict.fromkeys(sizes)), bullets=outcome.notes)
 
 
 def _data_line(plan: Plan) -> str:

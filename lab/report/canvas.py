@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from PIL import Image
 
 from lab.report.style import COLOURS, INK
 
@@ -62,13 +65,26 @@ class LabFigure(Figure):
             super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
-        return encode(self, "png")
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png")
+        return buffer.getvalue()
 
 
 def encode(figure: Figure, file_format: str) -> bytes:
     """The figure as a png, svg or pdf file, without a date in it."""
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
     buffer = io.BytesIO()
     with styled():
-        figure.savefig(buffer, format=file_format, dpi=DPI, metadata=undated)
+        if file_format == "png":
+            _pixels(figure).save(buffer, "PNG", compress_level=3, dpi=(DPI, DPI))
+        else:
+            undated = {"Date" if file_format == "svg" else "CreationDate": None}
+            figure.savefig(buffer, format=file_format, dpi=DPI, metadata=undated)
     return buffer.getvalue()
+
+
+def _pixels(figure: Figure) -> Image.Image:
+    """One pass over the figure. `savefig` makes two, and compresses an alpha channel as well."""
+    figure.set_dpi(DPI)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

@@ -6,7 +6,7 @@ from lab.core.arrays import Array
 from lab.core.options import Positive
 from lab.solvers.descent import descend, descent_rate, error
 from lab.solvers.registry import iterative
-from lab.solvers.toolkit import Covariance, Iterates, norm
+from lab.solvers.toolkit import Covariance, Iterates, norm, unit_vectors
 
 Difference = Literal["forward", "central"]
 
@@ -17,9 +17,10 @@ def numerical_gradient(S: Covariance, w: Array, h: float | None, difference: Dif
         # Truncation and rounding balance at the cube root (central) or square root of 2e-16.
         h = (6e-6 if difference == "central" else 1.5e-8) * norm(w)
     here = w[:, np.newaxis]
-    nudges = np.multiply.outer(np.eye(len(w)), np.full(w.shape[1:], h))  # a column a coordinate
+    nudges = h * unit_vectors(w.shape)  # a column for each coordinate
     if difference == "forward":
-        return np.asarray((error(S, here + nudges) - error(S, here)) / h)
+        errors = error(S, np.concatenate([here, here + nudges], axis=1))
+        return np.asarray((errors[1:] - errors[0]) / h)
     return np.asarray((error(S, here + nudges) - error(S, here - nudges)) / (2 * h))
 
 

@@ -6,6 +6,7 @@ runs apart, where `np.linalg.norm(w)` would silently mix them.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -59,6 +60,13 @@ def norm(w: Array) -> Any:
 
 def normalise(w: Array) -> Any:
     return w / norm(w)
+
+
+@lru_cache(maxsize=4)
+def unit_vectors(shape: tuple[int, ...]) -> Array:
+    """The identity matrix for vectors of this shape, with room for their axis of runs."""
+    d, *runs = shape
+    return np.eye(d).reshape(d, d, *(1 for _ in runs))
 
 
 def variance_along(S: Covariance, w: Array) -> Any:

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lab.core.arrays import Columns, as_columns, concatenate
+from lab.core.second_core import meanwhile
 from lab.report.csv_file import write_csv
 from lab.report.page import Section
-from lab.report.style import shorten
+from lab.report.style import share_legend, shorten
 from lab.views.registry import Drawing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+LEGEND_WIDTH = 1.6  # inches that a panel gives back when its legend moves under the figure
 
 
 @dataclass(frozen=True)
@@ -48,14 +53,16 @@ class Exhibit:
             size = (width * across * shrink, height * down * shrink)
             figure = LabFigure(figsize=size, layout="constrained")
             figure.suptitle(self.title)
-            if list(self.drawings) == [""]:
-                self.drawings[""].draw(figure)
+            if count == 1:
+                next(iter(self.drawings.values())).draw(figure)
                 return figure
             grid = figure.add_gridspec(down, across)
             for place, (case, drawing) in enumerate(self.drawings.items()):
                 panel = figure.add_subfigure(grid[place])
                 panel.suptitle(shorten(case, 48), fontsize=13)
                 drawing.draw(panel)
+            if share_legend(figure, count, columns=int(size[0] / 2.8)):
+                figure.set_size_inches(size[0] - LEGEND_WIDTH * across, size[1] + 0.5)
         return figure
 
     def images(self, file_format: str) -> dict[str, bytes]:
@@ -97,16 +104,39 @@ def by_case(tables: Mapping[str, Columns | None]) -> Columns:
 
 
 def save_exhibits(
-    exhibits: Sequence[Exhibit], folder: Path, file_format: str | None
+    exhibits: Sequence[Exhibit],
+    folder: Path,
+    file_format: str | None,
+    other_tables: Mapping[str, Columns] | None = None,
 ) -> list[Section]:
-    """Write each exhibit's tables and, unless the format is None, its figure."""
+    """Write the tables and, unless the format is None, each exhibit's figure."""
+    tables = [exhibit.tables() for exhibit in exhibits]
+
+    def write_tables() -> None:
+        for name, table in ChainMap(dict(other_tables or {}), *tables).items():
+            write_csv(folder / f"{name}.csv", table)
+
+    def render(share: Sequence[Exhibit]) -> dict[str, dict[str, bytes]]:
+        return {each.name: each.images(file_format) if file_format else {} for each in share}
+
+    if file_format and len(exhibits) > 1:
+        load_matplotlib()  # once, before the work is shared
+        with meanwhile(lambda: render(exhibits[::2])) as other_half:
+            write_tables()
+            rendered = render(exhibits[1::2]) | other_half()
+    else:
+        write_tables()
+        rendered = render(exhibits)
+
     sections = []
-    for exhibit in exhibits:
-        images = exhibit.images(file_format) if file_format else {}
+    for exhibit, own_tables in zip(exhibits, tables, strict=True):
+        images = rendered[exhibit.name]
         for name, image in images.items():
             (folder / name).write_bytes(image)
-        tables = {f"{name}.csv": table for name, table in exhibit.tables().items()}
-        for name, table in tables.items():
-            write_csv(folder / name, table)
-        sections.append(exhibit.section(next(iter(images.values()), None), [*images, *tables]))
+        files = [*images, *(f"{name}.csv" for name in own_tables)]
+        sections.append(exhibit.section(next(iter(images.values()), None), files))
     return sections
+
+
+def load_matplotlib() -> None:
+    import_module("lab.report.canvas")
