@@ -36,8 +36,15 @@ def verdict_line(summary: Columns) -> str:
     return line + (f" Skipped: {names(skipped)}." if skipped.any() else "")
 
 
-def overview(study: Study) -> Columns:
-    return _sweep_overview(study) if study.is_sweep else _run_overview(study)
+def overview(studies: Mapping[str, Study]) -> dict[str, Columns]:
+    """A table for each case. Sweeps beside single runs are pooled, so that all share columns."""
+    sweeps = [study.is_sweep for study in studies.values()]
+    return {
+        case: _sweep_overview(study, pooled=not all(sweeps))
+        if any(sweeps)
+        else _run_overview(study)
+        for case, study in studies.items()
+    }
 
 
 def theory_overview(study: Study) -> Columns | None:
@@ -91,8 +98,8 @@ def _run_overview(study: Study) -> Columns:
     )
 
 
-def _sweep_overview(study: Study) -> Columns:
-    keys = study.swept if row_count(study.sweep) <= MAX_SWEEP_ROWS else []
+def _sweep_overview(study: Study, pooled: bool) -> Columns:
+    keys = study.swept if row_count(study.sweep) <= MAX_SWEEP_ROWS and not pooled else []
     sweep = study.sweep if keys else sweep_table(study.summary, [])
     names = ["solver", *(["component"] if study.k > 1 else []), *keys, "runs"]
     table = {name: sweep[name] for name in names}

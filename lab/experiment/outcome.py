@@ -101,7 +101,7 @@ class Outcome:
 
     @cached_property
     def overview(self) -> Columns:
-        return by_case({case: overview(study) for case, study in self.studies.items()})
+        return by_case(overview(self.studies))
 
     @cached_property
     def exhibits(self) -> list[Exhibit]:

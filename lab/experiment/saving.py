@@ -57,10 +57,11 @@ def _sections(outcome: Outcome, figures: list[Section], files: list[str]) -> Ite
     experiment, studies = outcome.experiment, outcome.studies
     if experiment.about:
         yield Section("What to look for", experiment.about.strip().split("\n\n"))
-    yield Section(
+    solvers = Section(
         "Solvers", [outcome.basis], table=outcome.overview, bullets=outcome.troubles, files=files
     )
-    yield from figures
+    # Figures that the author chose are the point of the page.
+    yield from [*figures, solvers] if experiment.show else [solvers, *figures]
     if theory := by_case({case: theory_overview(study) for case, study in studies.items()}):
         reading = (
             "The rate is the factor by which the angle error shrinks each step, near the answer; "
