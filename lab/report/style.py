@@ -10,6 +10,7 @@ import numpy as np
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours without the yellow, then three of Paul Tol's: safe for colour-blind eyes.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
@@ -23,7 +24,7 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
 INK, GREY, PALE = "#222222", "#777777", "#CCCCCC"
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#332288", "#999933", "#882255")
 DASHES = ("-", (0, (5, 1.5)), (0, (6, 1.5, 1.5, 1.5)), (0, (2.5, 1.2)))
-MARKERS = "osD^vPX<>*h"
+MARKERS = "osD^vph<>d*"  # none looks like the cross that marks a failure
 
 Look = dict[str, Any]  # keyword arguments for matplotlib
 
@@ -33,6 +34,11 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def line_style(index: int) -> Look:
     """The colour and dashes of the index-th series. No pair repeats among the first 36."""
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
+
+
+def darker(colour: str) -> str:
+    """A shade that shows on top of the colour, and still belongs to it."""
+    return "#" + bytes(int(0.6 * part) for part in bytes.fromhex(colour[1:])).hex()
 
 
 def marker(index: int) -> str:
@@ -74,3 +80,28 @@ def legend_beside(axes: Axes, handles: Sequence[Artist] | None = None) -> None:
     labels = [shorten(str(handle.get_label()), 48) for handle in handles]
     size = "small" if len(handles) > 12 else None
     axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=size)
+
+
+def share_legend(figure: Figure, panels: int, width: float) -> bool:
+    """Swap the panels' legends for one below them, if no label or look would mean two things."""
+    from matplotlib.lines import Line2D
+
+    legends = [legend for axes in figure.axes if (legend := axes.get_legend())]
+    if len(legends) != panels or any(legend.get_title().get_text() for legend in legends):
+        return False
+    handles: dict[str, Any] = {}
+    meanings = set()
+    for legend in legends:
+        for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True):
+            look = text.get_text()
+            if isinstance(handle, Line2D):
+                look = repr((handle.get_color(), handle.get_linestyle(), handle.get_marker()))
+            handles[text.get_text()] = handle
+            meanings.add((text.get_text(), look))
+    if not len(handles) == len(meanings) == len({look for _, look in meanings}):
+        return False
+    for legend in legends:
+        legend.remove()
+    columns = max(int(width / (0.8 + 0.06 * max(map(len, handles), default=0))), 1)
+    figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns)
+    return True

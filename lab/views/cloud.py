@@ -22,10 +22,11 @@ def cloud(study: Study) -> Drawing:
 
     def draw(panel: FigureBase) -> None:
         axes = panel.subplots()
-        frame(axes, np.vstack([seen.points, feet]), seen.names, flattest=0.8)
+        frame(axes, np.vstack([seen.points, feet]), seen.names, flattest=1)
         few = len(feet) <= 200
         draw_points(axes, seen.points)
-        draw_line(axes, seen.mean, seen.directions[0], color=VERMILION, label=f"PC1 ({share:.1%})")
+        draw_line(axes, seen.mean, seen.directions[0], color=VERMILION, label="PC1")
+        axes.set_title(f"PC1 holds {share:.1%} of the variance", fontsize=12)
         thin = {"linewidth": 1.2 if few else 0.3, "zorder": 1}
         draw_segments(axes, seen.points, feet, color=GREY, label="perpendiculars", **thin)
         hollow = {"markerfacecolor": "white", "markeredgewidth": 1.2, "markersize": 5 if few else 2}

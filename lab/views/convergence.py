@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from lab.core.arrays import row_count
+from lab.core.errors import unknown
 from lab.core.options import Count
 from lab.engine.study import Study
 from lab.report.style import INK, Look, legend_beside, log_axis, shorten
@@ -25,9 +26,15 @@ def convergence(
     component: Count = 1,
     log_x: bool | None = None,
     theory: bool = True,
+    solvers: list[str] | None = None,
 ) -> Drawing:
+    for label in solvers or []:
+        if label not in study.palette:
+            raise unknown("solver", label, study.palette, ("solvers",))
     cost = "step" if against == "steps" else "products"
-    runs = curves(study, component)
+    runs = [
+        run for run in curves(study, component) if not solvers or run.result["solver"] in solvers
+    ]
     direct = [run for run in runs if not row_count(run.history)]
     stepping = [run for run in runs if row_count(run.history)]
     uncounted = [run.label for run in stepping if np.isnan(run.history[cost]).all()]
@@ -59,10 +66,10 @@ def convergence(
             label = f"{shorten(run.label, 26)} (direct)"
             handles.append(axes.axhline(level, color=run.style["color"], ls=dashes, label=label))
 
-        log_axis(axes, "y")
         errors = [run.history["angle_error_rad"].min() for run in stepping]
         errors += [run.result["angle_error_rad"] for run in direct]
         axes.set_ylim(max(np.nanmin([1e-2, *errors]), FLOOR) / 5, 4)
+        log_axis(axes, "y")
         log = step_axis(axes, [run.history[cost][-1] for run in stepping], log_x)
         name = "step" if against == "steps" else "matrix-vector products, or data passes"
         axes.set_xlabel(name + (" (log scale)" if log else ""))

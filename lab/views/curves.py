@@ -46,6 +46,7 @@ class Curve:
             "markersize": 9 if self.failed else 7,
             "markeredgewidth": 2.5 if self.failed else 0,
         }
+        look["clip_on"] = len(x) > 1  # a run that never moved is one mark, on the frame
         return axes.plot(x, y, label=label, **self.style | end | look | extra)[0]
 
 

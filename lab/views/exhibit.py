@@ -61,8 +61,9 @@ class Exhibit:
                 panel = figure.add_subfigure(grid[place])
                 panel.suptitle(shorten(case, 48), fontsize=13)
                 drawing.draw(panel)
-            if share_legend(figure, count, columns=int(size[0] / 2.8)):
-                figure.set_size_inches(size[0] - LEGEND_WIDTH * across, size[1] + 0.5)
+            narrower = size[0] - LEGEND_WIDTH * across
+            if share_legend(figure, count, narrower):
+                figure.set_size_inches(narrower, size[1] + 0.5)
         return figure
 
     def images(self, file_format: str) -> dict[str, bytes]:

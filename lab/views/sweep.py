@@ -1,17 +1,18 @@
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from lab.core.arrays import select
+from lab.core.arrays import Columns, as_columns, select
 from lab.core.errors import InputError, unknown
 from lab.core.options import Count
 from lab.engine.study import Study
 from lab.engine.sweep_table import sweep_table
 from lab.views.registry import Drawing, view
-from lab.views.sweep_lines import Measure, draw_lines
+from lab.views.sweep_lines import Measure, boundaries, draw_lines, log_slope
 from lab.views.sweep_maps import draw_maps, map_grid
 
 if TYPE_CHECKING:
@@ -82,11 +83,37 @@ def sweep(
             "the top is a setting where half the runs or more failed; at a hollow mark, some did."
         )
     pooled = [key for key in study.swept if key not in grouping]
+    findings = [f"Pooled over {', '.join(pooled)}."] if pooled else []
+    extra_tables = {} if same else {"pooled": table}
+    if keys == ["gap"] and shown.is_logarithmic:
+        extra_tables["slopes"] = _slopes(rows, shown)
+        reading += " A slope of −1 means growth as 1/gap, and one of −0.5 as 1/√gap."
+    elif len(keys) == 1 and keys[0].endswith("step_size") and table[keys[0]].dtype.kind in "fi":
+        limits = extra_tables["boundaries"] = _stability(rows, keys[0])
+        findings += [
+            f"Theory says that {label} is unstable beyond {keys[0]} = {boundary:.4g}."
+            for label, boundary in zip(*limits.values(), strict=True)
+            if np.isfinite(boundary)
+        ]
     return Drawing(
         None,
         draw,
         reading,
-        f"Pooled over {', '.join(pooled)}." if pooled else "",
+        " ".join(findings),
         size=(4.6 * across + 1.8, 3.9 * down + 0.9) if len(keys) == 2 else (9.0, 5.0),
-        extra_tables={} if same else {"pooled": table},
+        extra_tables=extra_tables,
     )
+
+
+def _slopes(rows: Mapping[str, Columns], measure: Measure) -> Columns:
+    table = {"slope": [log_slope(own["gap"], measure.read(own)) for own in rows.values()]}
+    if name := measure.prediction:
+        table["predicted_slope"] = [log_slope(own["gap"], own[name]) for own in rows.values()]
+    return as_columns({"solver": list(rows), **table})
+
+
+def _stability(rows: Mapping[str, Columns], key: str) -> Columns:
+    """Each solver's boundary, left empty if the sweep does not cross one."""
+    ordered = [select(own, np.argsort(own[key])) for own in rows.values()]
+    found = [next(iter(boundaries(own[key], own["predicted_rate"])), np.nan) for own in ordered]
+    return as_columns({"solver": list(rows), "boundary": found})

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lab.core.arrays import Array, Columns, select
-from lab.report.style import INK, Look, legend_beside, line_style, log_axis, marker, shorten
+from lab.report.style import INK, Look, darker, legend_beside, line_style, log_axis, marker, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,6 +43,14 @@ def spans_decades(values: Array) -> bool:
     return bool(log.max() / log.sum() < linear.max() / linear.sum())
 
 
+def log_slope(x: Array, y: Array) -> float:
+    """The p in y ∝ xᵖ, by least squares on log-log axes. NaN if x hardly varies."""
+    known = (x > 0) & (y > 0) & np.isfinite(y)
+    if not known.any() or x[known].max() < 1.5 * x[known].min():
+        return np.nan
+    return float(np.polyfit(np.log(x[known]), np.log(y[known]), 1)[0])
+
+
 def draw_lines(
     axes: Axes, rows: Mapping[str, Columns], key: str, measure: Measure, palette: Sequence[str]
 ) -> None:
@@ -61,7 +69,9 @@ def draw_lines(
         place, median, success = palette.index(label), measure.read(table), measure.success(table)
         style, colour = line_style(place), line_style(place)["color"]
         dots: Look = {"marker": marker(place), "markersize": 6.5 if len(x) < 40 else 2.5}
-        handles += axes.plot(x, median, label=shorten(label), **style, **dots)
+        slope = log_slope(x, median) if key == "gap" and measure.is_logarithmic else np.nan
+        note = "" if np.isnan(slope) else f": slope {slope:z.2f}".replace("-", "−")
+        handles += axes.plot(x, median, label=shorten(label) + note, **style, **dots)
         low, high = measure.read(table, "q1"), measure.read(table, "q3")
         if len(x) > 1:
             axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
@@ -73,7 +83,7 @@ def draw_lines(
             name, dashes = ("theory's bound", (0, (1, 2))) if bound else ("theory", "-")
             look = guide(name, linewidth=1.1, linestyle=dashes, marker="_" if len(x) == 1 else "")
             predicted = np.maximum(table[measure.prediction], measure.is_logarithmic)
-            axes.plot(x, predicted, color=colour if bound else INK, zorder=3, **look)
+            axes.plot(x, predicted, color=darker(colour), zorder=3, **look)
         if measure.name != "angle_error_rad":  # there, the curve itself shows the failures
             if (some := (success < 1) & ~np.isnan(median)).any():
                 look = guide("some runs failed", linestyle="", marker="o", mfc="white", ms=7)
@@ -82,7 +92,7 @@ def draw_lines(
                 look = guide("most runs failed", linestyle="", marker="x", mew=2, ms=7)
                 top = np.full(most.sum(), 0.97 - 0.04 * order)
                 axes.plot(x[most], top, color=colour, transform=axes.get_xaxis_transform(), **look)
-        for boundary in _boundaries(x, table["predicted_rate"]) if numeric else []:
+        for boundary in boundaries(x, table["predicted_rate"]) if numeric else []:
             axes.axvline(boundary, color=colour, **guide("stability boundary", lw=1.3, ls="-."))
 
     if measure.is_logarithmic and any(np.isfinite(measure.read(t)).any() for t in rows.values()):
@@ -99,7 +109,7 @@ def draw_lines(
     legend_beside(axes, [*handles, *guides.values()])
 
 
-def _boundaries(x: Array, rate: Array) -> Array:
+def boundaries(x: Array, rate: Array) -> Array:
     """Where the predicted rate rises through 1. Past there, it is 2·step/boundary − 1."""
     found = []
     for last_stable in np.flatnonzero((rate[:-1] < 1) & (rate[1:] > 1 + 1e-9)):
