@@ -13,7 +13,11 @@ def standing(result: Result) -> str:
         return f"**missed** {result.must:g}×"
     if result.aim is not None:
         met = f"meets {result.must:g}×; " if result.must else ""
-        return f"meets aim {result.aim:g}×" if result.ratio >= result.aim else f"{met}misses aim {result.aim:g}×"
+        return (
+            f"meets aim {result.aim:g}×"
+            if result.ratio >= result.aim
+            else f"{met}misses aim {result.aim:g}×"
+        )
     return f"meets {result.must:g}×" if result.must else ""
 
 
@@ -29,7 +33,10 @@ def main() -> None:
     for name in names:
         for result in import_module(f"benchmarks.{name}").measure():
             times = f"{duration(result.ours)} | {result.peer} | {duration(result.theirs)}"
-            print(f"| {result.work} | {times} | {result.ratio:.3g}× | {standing(result)} |", flush=True)
+            print(
+                f"| {result.work} | {times} | {result.ratio:.3g}× | {standing(result)} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

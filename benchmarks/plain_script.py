@@ -21,7 +21,10 @@ a, b, step_size, h = -2.0, 2.0, 0.1, 1e-5
 path, errors = [(a, b)], []
 for _ in range(10_000):
     here = error(a, b)
-    a, b = a - step_size * (error(a + h, b) - here) / h, b - step_size * (error(a, b + h) - here) / h
+    a, b = (
+        a - step_size * (error(a + h, b) - here) / h,
+        b - step_size * (error(a, b + h) - here) / h,
+    )
     path.append((a, b))
     errors.append(here)
 direction = np.array([a, b]) / np.hypot(a, b)

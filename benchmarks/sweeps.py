@@ -38,7 +38,12 @@ def many_runs(side: int, repeats: int) -> Result:
     }
     rng = np.random.default_rng(0)
     matrices = [np.cov(load_data_set("spectrum", rng, ratio=ratio).values.T) for ratio in ratios]
-    runs = [(S, step, rng.standard_normal(2)) for S in matrices for step in steps for _ in range(repeats)]
+    runs = [
+        (S, step, rng.standard_normal(2))
+        for S in matrices
+        for step in steps
+        for _ in range(repeats)
+    ]
 
     def bare_loop() -> None:
         for S, step, w in runs:
@@ -95,7 +100,11 @@ def one_large_run() -> Iterator[Result]:
         "SciPy's eigsh": lambda: eigsh(S, 1, which="LA", v0=start, tol=tol)[1][:, 0],
         "SciPy's lobpcg": lambda: lobpcg(S, start[:, None].copy(), tol=tol, maxiter=999)[1][:, 0],
     }
-    jobs = {name: job for name, job in (ours | manifold | scipy).items() if angle_between(job(), true) <= ANGLE}
+    jobs = {
+        name: job
+        for name, job in (ours | manifold | scipy).items()
+        if angle_between(job(), true) <= ANGLE
+    }
     times = dict(zip(jobs, side_by_side(*jobs.values(), rounds=9), strict=True))
     best, rival = (min(side.keys() & times.keys(), key=times.get) for side in (ours, manifold))
     work = f"`{best}` to 1e-8 rad, d = 1,000, r = 0.99"

@@ -53,9 +53,11 @@ def run_experiment(
     from lab.experiment.outcome import Outcome
     from lab.experiment.runner import run_plans
     from lab.experiment.saving import save
+    from lab.views.exhibit import load_matplotlib
 
+    errand = load_matplotlib if out is not None and figures else None
     with document.locating(everything=False):
-        outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress))
+        outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress, errand))
         outcome.findings  # noqa: B018 (a check on a missing column is reported with its line)
         if out is not None:
             name = document.path.stem if document.path else "Experiment"

@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 
 from lab.core.arrays import Array, Columns, concatenate, row_count, select
+from lab.core.second_core import meanwhile
 from lab.engine.study import Study
 from lab.experiment.plan import Plan
 from lab.experiment.tasks import Finished, split
@@ -15,9 +16,16 @@ Progress = Callable[[int, int], None]
 
 
 def run_plans(
-    plans: Sequence[Plan], jobs: int, scheduler: str | None, progress: Progress | None
+    plans: Sequence[Plan],
+    jobs: int,
+    scheduler: str | None,
+    progress: Progress | None,
+    errand: Callable[[], None] | None = None,
 ) -> tuple[dict[str, Study], bool]:
-    """The study of each case, and whether Ctrl-C cut a sweep short."""
+    """The study of each case, and whether Ctrl-C cut a sweep short.
+
+    `errand` is something that will be needed afterwards, to be done while the solvers run.
+    """
     sizes = [plan.sweep.trials * len(plan.contenders) for plan in plans]
     finished: list[Finished] = []
     done, partial = 0, False
@@ -26,6 +34,10 @@ def run_plans(
         jobs,
         scheduler,
     )
+    if errand and jobs == 1 and scheduler is None and all(map(_is_light, plans)):
+        with meanwhile(lambda: list(results)) as wait:
+            errand()
+            results = (result for result in wait())
     try:
         with closing(results):
             for result in results:
@@ -46,6 +58,14 @@ def run_plans(
         if own := [result for result in finished if result.case == case]:
             studies[plan.case] = _study(plan, own, palette, first_run=1 + sum(sizes[:case]))
     return studies, partial
+
+
+def _is_light(plan: Plan) -> bool:
+    """No progress to show, little to send back, and no user's code that might want a debugger."""
+    built_in = all(
+        each.source.path is None and isinstance(each.source.name, str) for each in plan.contenders
+    )
+    return built_in and plan.sweep.trials == 1 and plan.problem.X.size <= 200_000
 
 
 def _study(plan: Plan, results: list[Finished], palette: list[str], first_run: int) -> Study:
