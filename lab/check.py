@@ -79,7 +79,8 @@ def _check_class(jobs: list[Job], out: Path | None, workers: int, as_json: bool)
         return results
     say(f"{jobs[0].assignment.title}\n{gradebook.class_verdict(results)}\n")
     if not all(checked.perfect for checked in results):
-        print_table(gradebook.mistake_counts(results))
+        counts = gradebook.mistake_counts(results)
+        print_table({column: counts[column] for column in ("mistake", "students", "meaning")})
         say()
     for remark in gradebook.remarks(jobs):
         say(remark)

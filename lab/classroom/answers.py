@@ -22,7 +22,7 @@ from lab.experiment.document import parse_value
 
 FILE = "answers.yaml"
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_DECORATION = re.compile(r"np\.\w+|array|[()\[\]°]|deg(ree)?s?|steps?|度")
+_DECORATION = re.compile(r"np\.\w+|array|[()\[\]°\ufffd]|deg(ree)?s?|steps?|度")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def prompt(assignment: Assignment, name: str) -> str:
 
 def read_answers(text: str) -> dict[str, Any]:
     """The entries one by one, so that a slip in one costs only that: its value is a `Finding`."""
-    text = unicodedata.normalize("NFKC", text).expandtabs(2)
+    text = unicodedata.normalize("NFKC", text).expandtabs(2).replace("```", "#")
     text = re.sub(r"^( *\w+) *:(?=\S)", r"\1: ", "\n".join(text.splitlines()), flags=re.MULTILINE)
     with suppress(InputError):
         if isinstance(whole := parse_value(text, FILE), dict):

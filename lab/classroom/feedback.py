@@ -10,6 +10,7 @@ from lab.classroom.race import race
 from lab.core.arrays import Columns, as_columns
 from lab.report.page import Section, render_page
 from lab.views.exhibit import Exhibit
+from lab.views.registry import Drawing
 
 
 def verdict(checked: Checked) -> str:
@@ -52,11 +53,20 @@ def feedback_page(checked: Checked, assignment: Assignment) -> str:
         for finding in mark.findings
     ]
     if checked.errors is not None:
-        drawing = race(assignment, checked.errors)
-        exhibit = Exhibit("convergence", "Your solver beside the built-in ones", {"": drawing})
-        sections.append(exhibit.section(exhibit.images("png")["convergence.png"], []))
+        sections.append(_race_section(race(assignment, checked.errors)))
     title = f"{assignment.title}: {checked.student}"
     return render_page(title, verdict(checked), sections, tone="good" if checked.perfect else "bad")
+
+
+def _race_section(drawing: Drawing) -> Section:
+    from lab.report.canvas import encode
+
+    exhibit = Exhibit("convergence", "Your solver beside the built-in ones", {"": drawing})
+    figure = exhibit.figure()
+    # Every student's figure has the same margins, and measuring them would double its cost.
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(left=0.1, right=0.62, bottom=0.14, top=0.88)
+    return exhibit.section(encode(figure, "png"), [])
 
 
 def gradescope(checked: Checked) -> dict[str, Any]:

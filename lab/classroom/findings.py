@@ -29,6 +29,7 @@ MISTAKES = {
     "timeout": ("The code runs past the time limit", 1.0),
     "unknown": ("The answer is wrong, for no cause that the checker knows", 1.0),
 }
+EVERYTHING = math.inf  # the extent of a mistake that leaves nothing to give credit for
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def credit(findings: Iterable[Finding]) -> float:
     """The share of the points that is left. Each mistake takes its share of the remainder."""
     costs: dict[str, float] = {}
     for finding in findings:
-        cost = MISTAKES[finding.tag][1] * finding.extent
+        cost = min(MISTAKES[finding.tag][1] * finding.extent, 1)
         costs[finding.tag] = max(cost, costs.get(finding.tag, 0))
     return math.prod(1 - cost for cost in costs.values())
 

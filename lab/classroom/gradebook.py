@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from statistics import median
+from threading import Thread
 
 from lab.classroom.checking import Checked, Job, check
 from lab.classroom.feedback import feedback_page
@@ -26,6 +28,8 @@ Progress = Callable[[int, int], None]
 def check_one(job: Job, out: Path | None) -> Checked:
     if out is None:
         return check(job)
+    # The student's code runs in another process, so matplotlib can load in the meantime.
+    Thread(target=import_module, args=["lab.report.canvas"]).start()
     with replacing_results(out, {"assignment": job.assignment.name}) as draft:
         return _check_and_write(job, draft / f"{FEEDBACK}.html")
 

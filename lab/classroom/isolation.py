@@ -200,7 +200,10 @@ def _libraries() -> tuple[list[str], list[str]]:
 def _bare_environment(scratch: Path) -> dict[str, str]:
     homes = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR")
     threads = ("OMP", "OPENBLAS", "MKL")
-    needed_to_start = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+    windows = sys.platform == "win32"
+    needed_to_start = (
+        ("SYSTEMROOT", "PATH") if windows else ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+    )
     return {
         **dict.fromkeys(homes, str(scratch)),
         **{f"{library}_NUM_THREADS": "1" for library in threads},

@@ -87,7 +87,7 @@ def mark_code(
     for name, task in tasks.items():
         findings = _examine(task, trials(name, transcript.replies[name]), source, ddof)
         mark = Mark(name, points[name], findings)
-        if findings and (faulty := _faulty_helpers(name, marks, source)):
+        if findings and (faulty := _faulty_helpers(marks, source)):
             # A mistake costs once: try again with right versions of the functions it builds on.
             stand_ins = {helper: tasks[helper].worked_solution(ddof) for helper in faulty}
             replies = run_isolated(source, {name: probes[name]}, limits, stand_ins).replies[name]
@@ -105,13 +105,13 @@ def mark_code(
     return CodeMarks(list(marks.values()), notes, shown)
 
 
-def _faulty_helpers(name: str, earlier: Mapping[str, Mark], source: Source) -> list[str]:
+def _faulty_helpers(earlier: Mapping[str, Mark], source: Source) -> list[str]:
     return [
         helper
         for helper, mark in earlier.items()
         if mark.findings
         and "missing" not in mark.tags
-        and re.search(rf"(?<!def )\b{helper}\(", source.text.partition(f"def {name}")[2])
+        and re.search(rf"(?<!def )\b{helper}\(", source.text)
     ]
 
 

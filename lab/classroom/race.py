@@ -23,7 +23,7 @@ from lab.views.registry import Drawing
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-RATIO, VARIABLES, STEPS, FLOOR = 0.8, 10, 300, 1e-9
+RATIO, VARIABLES, STEPS, FLOOR = 0.85, 10, 300, 1e-9
 YOURS = "yours"
 
 
@@ -87,4 +87,4 @@ def race(assignment: Assignment, errors: Array) -> Drawing:
         f"Every solver starts from the same vector, on {VARIABLES} variables with λ₂/λ₁ = {RATIO}, "
         f"for at most {STEPS} steps. A lower rate is faster. Speed earns no marks."
     )
-    return Drawing(None, draw, reading, finding, size=(8.5, 4), shown=as_columns(table))
+    return Drawing(None, draw, reading, finding, size=(9, 4), shown=as_columns(table))

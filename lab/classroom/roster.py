@@ -48,6 +48,8 @@ def read_roster(
         if top and row == cells.rows[top - 1]:
             continue  # the heading again, where two lists were joined
         id_, *names = (row[at] if at < len(row) else "" for at in (column, *name_columns))
+        if number == cells.row_numbers[-1] and _plain(id_) in ("total", "合計") and not any(names):
+            continue
         if not id_:
             raise InputError(f"{cells.name}, row {number}: the id is empty. Fill it in.")
         if id_ in seen:
@@ -55,7 +57,7 @@ def read_roster(
                 f"{cells.name}, rows {seen[id_]} and {number}: the id {id_!r} appears twice. "
                 "Remove one, or give each student an id of their own."
             )
-        seen[id_], students[id_] = number, Student(id_, " ".join(filter(None, names)))
+        seen[id_], students[id_] = number, Student(id_, " ".join(" ".join(names).split()))
     if not students:
         raise InputError(f"{cells.name} lists no students.")
     return list(students.values())

@@ -14,7 +14,6 @@ from lab.classroom.key import is_key
 from lab.classroom.source import Source, prepare
 from lab.classroom.task import all_tasks
 from lab.core.errors import InputError
-from lab.data.cells import ENCODINGS
 from lab.report.folder import MANIFEST
 
 MAX_BYTES = 1_000_000
@@ -60,6 +59,8 @@ def _unreadable(path: Path, error: Exception) -> Finding:
 def of_file(path: Path) -> Submission:
     if path.suffix.lower() in (*_NEEDS_UNPACKING, ".yaml", ".yml", ".csv"):
         raise InputError(f"{path} is not a Python file. Give {SOLUTION}, or the folder it is in.")
+    if path.is_symlink():
+        raise InputError(f"{path} is a link, and links are not followed. Give the file itself.")
     sheet = path.with_name(answers.FILE)
     return Submission(path.stem, path, sheet if _is_plain(sheet) else None, _companions(path))
 
@@ -166,9 +167,8 @@ def _read(path: Path) -> bytes:
 
 
 def _text(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(_read(path), cp_isolation=ENCODINGS, threshold=1).best()
-    if match is None:
-        raise InputError("it is not text")
-    return str(match)
+    """Python and YAML are UTF-8. A comment in another encoding is garbled, and costs nothing."""
+    text = _read(path).decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text")
+    return text

@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -110,6 +110,27 @@ def unexplained(wrong: Sequence[Trial], total: int, expected: Array, hint: str) 
     else:
         what = f"Your result is wrong on {len(wrong)} of {total} inputs, for no cause I know."
     return Finding("unknown", what, hint, wrong[0].example(expected), extent(len(wrong), total))
+
+
+def against_formula(
+    solution: Callable[..., Array],
+    within: float,
+    hint: str,
+    explain: Callable[[list[Trial]], Finding],
+) -> Callable[[list[Trial], int], list[Finding]]:
+    """The diagnosis of a task with one right result. `explain` gets the trials that missed it."""
+
+    def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
+        pairs = [(trial, solution(**trial.probe.inputs)) for trial in trials]
+        wrong = [trial for trial, expected in pairs if not matches(trial.got, expected, within)]
+        if not wrong:
+            return []
+        expected = solution(**wrong[0].probe.inputs)
+        if ignores_input(wrong):
+            return [unexplained(wrong, len(trials), expected, hint)]
+        return [replace(explain(wrong), example=wrong[0].example(expected))]
+
+    return diagnose
 
 
 def extent(failed: int, total: int) -> float:

@@ -39,10 +39,9 @@ def completed(code):
     return "".join([header, code, "\n", *others])
 
 
-def pytest_generate_tests(metafunc):
-    if "entry" in metafunc.fixturenames:
-        entries = [each for path in sorted(SUBMISSIONS.iterdir()) for each in read_entries(path)]
-        metafunc.parametrize("entry", entries, ids=[each.name for each in entries])
+@pytest.fixture(params=sorted(SUBMISSIONS.iterdir()), ids=lambda path: path.stem)
+def entries(request):
+    return list(read_entries(request.param))
 
 
 @pytest.fixture

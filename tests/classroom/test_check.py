@@ -46,7 +46,7 @@ def test_json_is_gradescopes_and_writes_nothing(course, capsys):
 def test_a_self_check_plots_the_measured_rate(course, complete, capsys):
     Path("mine.py").write_bytes((complete("# 固有ベクトルを求める\n")).encode("cp932"))
     assert check.main(["mine.py"]) == 0
-    assert "factor of 0.8 a step" in capsys.readouterr().out  # power iteration, at λ₂/λ₁ = 0.8
+    assert "factor of 0.85 a step" in capsys.readouterr().out  # power iteration, at λ₂/λ₁ = 0.85
     assert "data:image/png" in Path("results/check-mine/feedback.html").read_text("utf-8")
 
 
@@ -54,8 +54,8 @@ def test_a_helper_module_and_the_students_data_come_along(course, complete, caps
     folder = course / "handouts/007"
     (folder / "tools.py").write_text("from numpy import cov\n")
     code = "import tools\nX = np.loadtxt('data.csv', delimiter=',', skiprows=1)\n"
-    code += "def covariance(X):\n    return tools.cov(X.T)\n"
-    (folder / "solution.py").write_text(complete(code))
+    code += "def covariance(Ξ):\n    return tools.cov(Ξ.T)\n"
+    (folder / "solution.py").write_text(complete(code), encoding="utf-8-sig", newline="\r\n")
     status, result = as_json(capsys, folder / "solution.py")
     assert status == 0
     assert "Outside" not in result["output"]
@@ -96,6 +96,7 @@ def test_links_to_the_key_are_not_followed(course, capsys):
     _, result = as_json(capsys, folder)
     assert (result["score"], len(result["tests"])) == (0, 9)
     assert "a secret" not in json.dumps(result)
+    assert check.main([str(folder / "solution.py")]) == 2
 
 
 def test_the_second_assignment_can_be_earned_in_full(course, capsys):

@@ -1,19 +1,22 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
-from lab.classroom.findings import MISTAKES
 from lab.classroom.isolation import Reply
 from lab.classroom.task import Trial, all_tasks
 
 UNCENTRED = "def covariance(X):\n    return X.T @ X / (len(X) - 1)\n"
 
 
-def test_every_mistake_is_named_and_nothing_else_loses_a_mark(entry, mark):
-    marks = mark(entry.code)
-    assert {name: set(each.tags) for name, each in marks.items() if each.tags} == entry.mistakes
-    for name, each in marks.items():
-        assert each.score < 20 if name in entry.mistakes else each.score == 20
-        assert set(each.tags) <= set(MISTAKES)
+def test_every_mistake_is_named_and_nothing_else_loses_a_mark(entries, mark):
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(mark, [entry.code for entry in entries]))
+    named = {
+        entry.name: {name: set(each.tags) for name, each in marks.items() if each.score < 20}
+        for entry, marks in zip(entries, results, strict=True)
+    }
+    assert named == {entry.name: entry.mistakes for entry in entries}
 
 
 def test_the_example_can_be_pasted_and_shows_the_mistake(mark):
@@ -32,6 +35,15 @@ def test_a_slight_mistake_keeps_more_points_than_a_grave_one_or_both(mark):
     assert [mark(code)["covariance"].score for code in (by_n, UNCENTRED, both)] == [15, 8, 6]
     assert mark(by_n, ddof=0)["covariance"].score == 20
     assert mark("", ddof=0)["covariance"].tags == ["wrong_divisor"]
+
+
+def test_handing_back_the_input_earns_nothing(mark):
+    marks = mark(
+        "def covariance(X): return X\ndef leading_eigenvector(S): return S[0]\n"
+        "def variance_gradient(S, w): return S\ndef iterate(S, w): yield w\n"
+        "def deflate(S, w): return S\n"
+    )
+    assert [each.score for each in marks.values()] == [0] * 5
 
 
 def test_inputs_repeat_for_one_file_and_move_when_it_changes(mark):

@@ -106,6 +106,7 @@ def test_a_rerun_that_would_break_the_key_is_refused(course, capsys):
     "content",
     [
         b"007\n1e3\n",
+        b"id,credits\n007,2\n1e3,4\nTotal,6\n",
         b"\xef\xbb\xbfStudent ID;Name\r\n007;A\r\n\r\n1e3;B\r\n",
         b"Class list,,\nName,Email,ID\nA,a@example.org,007\nB,b@example.org,1e3\n",
         "氏名,学籍番号\n山田 太郎,007\n鈴木 花子,1e3\n".encode("cp932"),

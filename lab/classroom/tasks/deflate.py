@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from lab.classroom.findings import Finding
+from lab.classroom.findings import EVERYTHING, Finding
 from lab.classroom.isolation import Probe
 from lab.classroom.task import (
     Task,
     Trial,
+    against_formula,
     covariance_probes,
-    ignores_input,
     matches,
     multiple,
-    unexplained,
 )
 from lab.core.arrays import Array
 
@@ -31,18 +30,11 @@ def probes(rng: np.random.Generator) -> list[Probe]:
     return [Probe(label, {"S": S, "w": w * rng.choice([-1, 1])}) for label, S, w in pairs]
 
 
-def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
-    wrong = [trial for trial in trials if not matches(trial.got, _expected(trial), 1e-4)]
-    if not wrong:
-        return []
-    if ignores_input(wrong):
-        return [unexplained(wrong, len(trials), _expected(wrong[0]), HINT)]
+def explain(wrong: list[Trial]) -> Finding:
+    S, got = wrong[0]["S"], wrong[0].got
+    attempted = got.shape == S.shape and not matches(got, S)
     what = f"Your deflation {_fault(wrong[0])}."
-    return [Finding("wrong_deflation", what, HINT, wrong[0].example(_expected(wrong[0])))]
-
-
-def _expected(trial: Trial) -> Array:
-    return deflate(trial["S"], trial["w"])
+    return Finding("wrong_deflation", what, HINT, extent=1 if attempted else EVERYTHING)
 
 
 def _fault(trial: Trial) -> str:
@@ -52,7 +44,7 @@ def _fault(trial: Trial) -> str:
         return f"has shape {got.shape}, and should have that of S, {S.shape}"
     if matches(got, S):
         return "returns S as it was"
-    if matches(got, S - _expected(trial)):
+    if matches(got, S - deflate(S, w)):
         return "returns the part along w, which is the part to remove"
     if amount := multiple(S - got, np.outer(w, w)):
         change = f"removes {amount:.4g}" if amount > 0 else f"adds {-amount:.4g}"
@@ -77,5 +69,5 @@ DEFLATE = Task(
         "The other eigenvectors keep their eigenvalues. Leave S and w unchanged.",
     ],
     probes=probes,
-    diagnose=diagnose,
+    diagnose=against_formula(deflate, 1e-4, HINT, explain),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lab.classroom.course import CLOSE_ENOUGH, Course
-from lab.classroom.findings import Finding
+from lab.classroom.findings import EVERYTHING, Finding
 from lab.classroom.isolation import Probe
 from lab.classroom.task import (
     LARGE,
@@ -68,11 +68,12 @@ def probes(rng: np.random.Generator) -> list[Probe]:
 def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
     for trial in trials:
         if not trial.reply.iterated:
-            return [_not_a_generator(trial)]
+            return [_not_a_generator(trial, trials)]
     courses = [Course(trial) for trial in trials]
     findings: dict[str, Finding] = {}
     for tag, what, course in _faults(courses):
-        findings.setdefault(tag, Finding(tag, what, HINTS[tag], course.example()))
+        share = EVERYTHING if tag == "stops_early" and not _climbs(courses) else 1
+        findings.setdefault(tag, Finding(tag, what, HINTS[tag], course.example(), share))
     failed = [course for course in courses if not course.succeeds]
     # A wrong length explains an overflow, but not a wrong direction.
     if findings.keys() <= {"not_normalised"}:
@@ -85,12 +86,22 @@ def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
     return list(findings.values())
 
 
-def _not_a_generator(trial: Trial) -> Finding:
+def _climbs(courses: list[Course]) -> bool:
+    """Whether it gets any closer on both clouds. Ending at once is not most of a solver."""
+    closer = {len(course.S) for course in courses if course.errors[-1] < course.errors[0] - 1e-9}
+    return closer == {len(course.S) for course in courses}
+
+
+def _not_a_generator(trial: Trial, trials: list[Trial]) -> Finding:
     what = "Your function returns one result, where it should yield a vector at every step."
     hint = "`return` ends a function for good. `yield` hands over a value and carries on."
-    if trial.got.shape == trial["w"].shape and not Course(trial).errors[-1] < CLOSE_ENOUGH:
-        return Finding("stops_early", what, hint, Course(trial).example(), extent=2)
-    return Finding("unknown", what, hint, trial.example(), 0.5 if trial.got.ndim == 1 else 1)
+    if any(each.got.shape != each["w"].shape for each in trials):
+        return Finding("unknown", what, hint, trial.example())
+    courses = [Course(each) for each in trials]
+    if courses[0].converged:
+        return Finding("unknown", what, hint, trial.example(), extent=0.5)
+    share = 2 if _climbs(courses) else EVERYTHING
+    return Finding("stops_early", what, hint, courses[0].example(), share)
 
 
 def _faults(courses: list[Course]) -> Iterator[tuple[str, str, Course]]:

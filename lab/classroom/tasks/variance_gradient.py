@@ -4,25 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lab.classroom.findings import Finding
+from lab.classroom.findings import EVERYTHING, Finding
 from lab.classroom.isolation import Probe
 from lab.classroom.task import (
     Task,
     Trial,
+    against_formula,
     covariance_probes,
-    ignores_input,
-    matches,
     multiple,
-    unexplained,
 )
 from lab.core.arrays import Array
 
 WITHIN = 2e-3  # finite differences are a right answer too
 HINT = "Nudge one entry of w by 1e-6, see how far w @ S @ w moves, and compare with your entry."
+PARALLEL = "points the right way, but its length is wrong"
 
 # Each is matched up to a factor.
 LOOKALIKES: dict[str, Callable[[Array, Array], Array]] = {
-    "points the right way, but its length is wrong": lambda S, w: S @ w,
+    PARALLEL: lambda S, w: S @ w,
     "keeps only the part at right angles to w, as for the ratio wᵀSw / wᵀw": lambda S, w: (
         S @ w - (w @ S @ w) / (w @ w) * w
     ),
@@ -46,27 +45,15 @@ def probes(rng: np.random.Generator) -> list[Probe]:
     return [Probe(label, {"S": S, "w": point(len(S))}) for label, S in covariance_probes(rng)]
 
 
-def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
-    wrong = [trial for trial in trials if not matches(trial.got, _expected(trial), WITHIN)]
-    if not wrong:
-        return []
-    if ignores_input(wrong):
-        return [unexplained(wrong, len(trials), _expected(wrong[0]), HINT)]
-    what = f"Your gradient {_fault(wrong)}."
-    return [Finding("wrong_gradient", what, HINT, wrong[0].example(_expected(wrong[0])))]
-
-
-def _expected(trial: Trial) -> Array:
-    return variance_gradient(trial["S"], trial["w"])
-
-
-def _fault(wrong: list[Trial]) -> str:
-    if all((multiple(trial.got, _expected(trial)) or 0) < 0 for trial in wrong):
-        return "points downhill, where a gradient points the way the function rises"
+def explain(wrong: list[Trial]) -> Finding:
     for fault, formula in LOOKALIKES.items():
-        if all(multiple(trial.got, formula(trial["S"], trial["w"])) for trial in wrong):
-            return fault
-    return "is not the slope of wᵀSw"
+        factors = [multiple(trial.got, formula(trial["S"], trial["w"])) for trial in wrong]
+        if all(factors):
+            if fault == PARALLEL and (factors[0] or 0) < 0:
+                fault = "points downhill, where a gradient points the way the function rises"
+            return Finding("wrong_gradient", f"Your gradient {fault}.", HINT)
+    what = "Your gradient is not the slope of wᵀSw."
+    return Finding("wrong_gradient", what, HINT, extent=EVERYTHING)
 
 
 VARIANCE_GRADIENT = Task(
@@ -78,5 +65,5 @@ VARIANCE_GRADIENT = Task(
         "Leave S and w unchanged.",
     ],
     probes=probes,
-    diagnose=diagnose,
+    diagnose=against_formula(variance_gradient, WITHIN, HINT, explain),
 )
