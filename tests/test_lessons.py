@@ -94,6 +94,15 @@ def test_worked_example():
     assert_allclose(scores, [[-3.129852, 0.031179], [3.272099, 0.153781]], atol=1e-6)
 
 
+def test_a_lesson_takes_a_table_from_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.csv").write_text("a,b\n1,2\n2,5\n6,4\n")
+    outcome = lab.run_experiment(
+        "worked_example", changes={"data": "mine.csv", "expect.checks": []}
+    )
+    assert outcome.ok and outcome.table("calculation").value[0] == 3
+
+
 def test_duality_matches_projecting_the_points():
     X, rows = data("duality"), table("duality", "directions")
     turned = (X @ [1, 1j])[:, None] * np.exp(-1j * np.radians(rows.angle_deg.to_numpy()))

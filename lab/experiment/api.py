@@ -45,6 +45,13 @@ def run_experiment(
         except InputError as error:
             raise InputError(f"--set {key}: {error}") from None
         document.other_origins |= dict.fromkeys(places, f"--set {key}")
+        data = document.content.get("data")
+        # A file named on the command line is looked for in the current folder first.
+        if {("data",), ("data", "file")} & set(places) and isinstance(data, dict):
+            file = Path(str(data.get("file") or ""))
+            document.content["data"] = (
+                data | {"file": str(file.resolve())} if file.is_file() else data
+            )
 
     with document.locating():
         plans = make_plans(document.content, folder)
