@@ -26,7 +26,9 @@ def main() -> None:
         picture.thumbnail(SIZE, Image.Resampling.LANCZOS)
         target = FOLDER / f"{path.stem}.png"
         for colours in (COLOURS, 16, 8):
-            picture.quantize(colours, Image.Quantize.MAXCOVERAGE).save(target, optimize=True)
+            picture.quantize(colours, Image.Quantize.MAXCOVERAGE, kmeans=100).save(
+                target, optimize=True
+            )
             if target.stat().st_size <= MAX_BYTES:
                 break
 
