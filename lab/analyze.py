@@ -79,8 +79,15 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("the output").add_argument
     add("--out", type=Path, metavar="DIR", help="the report's folder (default: results/<name>)")
     add("--json", action="store_true", help="print JSON alone; files are written only with --out")
-    add("--color", metavar="COLUMN", help="colour the biplot by this column, as a label")
-    add("--biplot", type=pair, action="append", default=[], metavar="I,J", help="may be repeated")
+    add("--color", metavar="COLUMN", help="colour the biplot by it; it is then not analysed")
+    add(
+        "--biplot",
+        type=pair,
+        action="append",
+        default=[],
+        metavar="I,J",
+        help="its components (default: 1,2); may be repeated",
+    )
     add("--no-plots", action="store_true", help="draw no figures")
 
     add = parser.add_argument_group("where a file leaves doubt").add_argument

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
@@ -13,9 +14,9 @@ from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
 from lab.core.errors import InputError
-from lab.core.problem import Problem
+from lab.core.problem import NotFinite, Problem
 from lab.data.columns import listed, to_table
-from lab.data.frames import is_frame, sheet_of, table_of
+from lab.data.frames import is_frame, plain_table, sheet_of
 from lab.data.reader import read_sheet
 from lab.data.table import Table
 from lab.engine.fit import solve
@@ -58,7 +59,7 @@ def pca(
         )
     if (cov is None) != (n is None):
         raise InputError("A matrix (cov) and n, the number of rows it was made from, go together.")
-    given, index = table if cov is None else cov, None
+    given = table if cov is None else cov
     is_file = isinstance(given, str | os.PathLike)
     if names is not None and (is_file or is_frame(given)):
         raise InputError("names is for an array. A file or a DataFrame has names of its own.")
@@ -71,16 +72,19 @@ def pca(
     if not is_file and set(reading.values()) != {None}:
         raise InputError("sheet, encoding, decimal and header apply only to a file.")
 
+    options |= {"k": k, "scale": scale, "ddof": ddof, "solver": solver, "whiten": whiten}
+    index = given.index if is_frame(given) else None
+    as_it_stands = cov is None and not is_file and columns is None and not (exclude or label)
+    if as_it_stands and (plain := plain_table(given, names)):
+        with suppress(NotFinite):
+            return analyse(plain, index=index, **options)
+
+    whole = read_sheet(given, **reading) if is_file else sheet_of(given, names)
     if cov is not None:
-        whole = read_sheet(given, **reading) if is_file else sheet_of(given, names)
-        data = stand_in_rows(whole, columns, exclude, ddof)
-    elif is_file:
-        data = to_table(read_sheet(given, **reading), columns, exclude, label=label)[0]
-    else:
-        data, index = table_of(given, names, columns, exclude, label)
-    return analyse(
-        data, k=k, scale=scale, ddof=ddof, solver=solver, whiten=whiten, n=n, index=index, **options
-    )
+        return analyse(stand_in_rows(whole, columns, exclude, ddof), n=n, **options)
+    is_array = not is_file and index is None
+    data, kept = to_table(whole, columns, exclude, label=label, any_name=is_array)
+    return analyse(data, index=None if index is None else index[kept], **options)
 
 
 def analyse(

@@ -38,6 +38,7 @@ class Analysis:
     has_rows: bool = True  # False for a matrix
     index: Any = None  # a DataFrame's, for the rows used
     analysed: Array | slice = field(default_factory=lambda: slice(None))  # columns of `table`
+    _witness: Any = None  # a few of the rows, as they were
 
     def __post_init__(self) -> None:
         self.variables, self.labels = self.problem.names, self.table.labels
@@ -47,7 +48,8 @@ class Analysis:
         self.matrix = self.problem.description
         if not self.has_rows:
             self.matrix = f"the {'correlation' if self.scale else 'covariance'} matrix as given"
-        self._witness = self._sample_rows().copy()
+        if self._witness is None:
+            self._witness = self._sample_rows().copy()
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.1%}" for share in self.explained_ratio[:5])
@@ -84,7 +86,7 @@ class Analysis:
     @cached_property
     def correlations(self) -> Array:
         """Each variable's correlation with each score; 0 for a constant variable."""
-        spreads = np.sqrt(self._data().variances)[:, None]
+        spreads = np.sqrt(self._data().variances * ~self._standardised.constant)[:, None]
         return np.clip(_ratio(self.components.T * np.sqrt(self._variances), spreads), -1, 1)
 
     @property

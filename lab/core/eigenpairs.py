@@ -71,5 +71,5 @@ def _orthonormal(block: Array, basis: Array) -> Array | None:
             break
         block = (mixes / np.sqrt(np.maximum(squares, EPS * squares[-1]))).T @ block
         if attempt and squares[0] > 0.5:  # a pass that changed little has left only rounding
-            return block
+            return np.asarray(block)
     return None

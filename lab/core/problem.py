@@ -1,7 +1,8 @@
 """The PCA problem: a cloud of points, centred, and its covariance matrix S."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,10 @@ from lab.core.errors import InputError
 BLOCK_CELLS = 1 << 16
 SAFE_SPREAD = 1e30
 MAX_MATRIX_SIDE = 20_000
+
+
+class NotFinite(InputError):
+    """A cell is missing or infinite. A caller that can do without the row may try again."""
 
 
 class Problem:
@@ -74,49 +79,120 @@ class Problem:
                 f"A covariance matrix of {self.d:,} variables is past the limit of "
                 f"{MAX_MATRIX_SIDE:,}. Use the solver svd or auto, which do without it."
             )
-        S = np.zeros((self.d, self.d))
-        for block in self.blocks():
-            S += block.T @ block
+        if self._arrived_centred:
+            S = _sum_of_squares([self.X])
+            S -= np.outer(self.n * self.mean, self.mean)
+        else:
+            S = _sum_of_squares(self.blocks())
         S /= self.divisor
         return S
 
     @cached_property
+    def gram(self) -> Array:
+        """XXᵀ over the divisor: it has S's eigenvalues, and is the smaller for a wide table."""
+        if self._arrived_centred:
+            G = _sum_of_squares([self.X.T])
+            G -= G.mean(axis=0)
+            G -= G.mean(axis=1, keepdims=True)
+        else:
+            G = _sum_of_squares(block.T for block in self._column_blocks())
+        G /= self.divisor
+        return G
+
+    def weigh_rows(self, weights: Array) -> Array:
+        """`weights @ centred`, without the centred copy."""
+        weights = np.ascontiguousarray(weights)
+        if self._arrived_centred:
+            return np.asarray(weights @ self.X - np.outer(weights.sum(axis=1), self.mean))
+        return np.hstack([weights @ block for block in self._column_blocks()])
+
+    @cached_property
     def variances(self) -> Array:
         """The diagonal of S, without the rest of it."""
-        return np.where(self.constant, 0.0, 1.0) if self.scale else self._squares() / self.divisor
+        if self.scale:
+            return np.where(self.constant, 0.0, 1.0)
+        if "covariance" in vars(self):
+            return np.diag(self.covariance)
+        return np.asarray(self._squares() / self.divisor)
 
     def centre(self, rows: Array, columns: slice = slice(None)) -> Array:
         """These rows in working units, as a new float64 array. They may be cut to `columns`."""
-        centred: Array = rows - self.mean[columns]
+        return self._centre(rows, lambda vector: vector[columns])
+
+    def _centre(self, rows: Array, fit: Callable[[Array], Array]) -> Array:
+        if rows.dtype == np.float64:
+            centred: Array = rows - fit(self.mean)
+        else:  # NumPy is slow to convert and subtract in one go
+            centred = rows.astype(np.float64)
+            centred -= fit(self.mean)
         if self._mean_error is not None:
-            centred -= self._mean_error[columns]
+            centred -= fit(self._mean_error)
         if self._rescales:
-            centred /= self.scales[columns]
+            centred /= fit(self.scales)
         return centred
 
     def blocks(self) -> Iterator[Array]:
         """The centred rows, a few at a time, so that no second copy of the table is held."""
-        # Small enough for the cache, yet tall enough that a block's product outweighs adding it up.
-        height = max(BLOCK_CELLS // self.d, min(4 * self.d, 2560))
-        return (self.centre(self.X[top : top + height]) for top in range(0, self.n, height))
+        if self.X.size <= BLOCK_CELLS:
+            yield self.centre(self.X)
+            return
+        height = self._block_length(self.d)
+        fold = self._fold()
+        height -= height % fold
+        places = np.arange(fold * self.d) % self.d
+        for top in range(0, self.n, height):
+            rows = self.X[top : top + height]
+            if fold == 1 or len(rows) < height:
+                yield self.centre(rows)
+            else:
+                folded = rows.reshape(-1, fold * self.d)
+                yield self._centre(folded, lambda v: v[places]).reshape(-1, self.d)
 
-    def column_blocks(self) -> Iterator[Array]:
+    def _column_blocks(self) -> Iterator[Array]:
         """The centred columns, a few at a time: `blocks` for a wide table."""
-        width = max(BLOCK_CELLS // self.n, min(4 * self.n, 2560))
+        width = self._block_length(self.n)
         cuts = (slice(left, left + width) for left in range(0, self.d, width))
         return (self.centre(self.X[:, cut], cut) for cut in cuts)
 
     def in_data_units(self, variances: Array) -> Array:
         return variances * self.unit * self.unit
 
+    @cached_property
+    def _arrived_centred(self) -> bool:
+        """Whether every mean is lost in its column's spread, so that nothing can cancel."""
+        whole = self.X.flags.forc and self.X.dtype == np.float64 and not self._rescales
+        if self.X.size <= BLOCK_CELLS or self.n < 128 or not whole:
+            return False
+        # These rows hold only part of a column's squares, so mean² ≤ variance is certain.
+        squares = ((self.X[:: self.n // 64] - self.mean) ** 2).sum(axis=0)
+        return bool((self.n * self.mean**2 <= squares).all())
+
+    def _block_length(self, side: int) -> int:
+        """Narrow blocks fit the cache. Others are few: on a busy machine, BLAS's threads lose
+        milliseconds to every call. All are long enough that a product outweighs adding it up."""
+        cells = BLOCK_CELLS if side < 16 else min(max(BLOCK_CELLS, self.X.size // 16), 1 << 21)
+        return int(max(cells // side, min(2 * side, 2560)))
+
+    def _fold(self) -> int:
+        """How many rows to lay end to end: NumPy's loops are slow along short rows."""
+        if self.X.size < 4 * BLOCK_CELLS or not self.X.flags.c_contiguous:
+            return 1
+        return min(max(1, 8192 // self.d), self.n)
+
     def _column_means(self) -> Array:
+        fold = self._fold()
         with np.errstate(over="ignore", invalid="ignore"):
-            sums: Array = np.einsum("ij->j", self.X, dtype=np.float64, casting="same_kind")
+            if fold == 1:
+                sums = np.einsum("ij->j", self.X, dtype=np.float64, casting="same_kind")
+            else:
+                whole = self.n - self.n % fold
+                folded = self.X[:whole].reshape(-1, fold * self.d).sum(axis=0, dtype=np.float64)
+                sums = np.vstack([folded.reshape(fold, self.d), self.X[whole:]]).sum(axis=0)
         # One bad cell spoils its column's sum, so the cells need no pass of their own.
-        for column in np.flatnonzero(~np.isfinite(sums)):
+        for column in (~np.isfinite(sums)).nonzero()[0]:
             for row in np.flatnonzero(~np.isfinite(self.X[:, column])):
                 state = "missing (NaN)" if np.isnan(self.X[row, column]) else "infinite"
-                raise InputError(
+                raise NotFinite(
                     f"The cell in row {row + 1}, column {self.names[column]!r} is {state}. "
                     "PCA needs finite numbers: correct the cell or remove its row."
                 )
@@ -155,6 +231,10 @@ class Problem:
         elif not 1 / SAFE_SPREAD <= width.max() <= SAFE_SPREAD:
             self.unit = float(2.0 ** np.round(np.log2(width.max())))
             self.scales, self._rescales = self.scales * self.unit, True
+
+
+def _sum_of_squares(blocks: Iterable[Array]) -> Array:
+    return np.asarray(reduce(operator.iadd, (block.T @ block for block in blocks)))
 
 
 def as_matrix(X: Any) -> Array:

@@ -123,7 +123,7 @@ def _records(text: str, separator: str, *, strict: bool = False) -> Any:
 
 def _find_separator(text: str) -> str:
     """The separator that gives the most rows of one width. A comma loses ties: see 1,5;2,5."""
-    head = match[0] if (match := _FIRST_LINES.match(text)) else ""
+    head = match[0] if (match := _FIRST_LINES.match(text, 0, 1_000_000)) else ""
 
     def rows_alike(separator: str) -> int:
         try:
@@ -161,10 +161,11 @@ def _workbook(content: bytes, name: str, sheet: str | None) -> Cells:
         visible = [
             each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
         ]
-        grids = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            for title in (visible if sheet is None else [sheet])
-        }
+        grids = {}
+        for title in visible if sheet is None else [sheet]:
+            page = book.get_sheet_by_name(title)
+            _check_size(name, page.total_height * page.total_width, MAX_CELLS, "cells")
+            grids[title] = page.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{name} cannot be opened as a workbook: {error}.") from None
 

@@ -15,9 +15,9 @@ from lab.data.totals import summary_rows
 # "NO" is nitric oxide and "price index" a measurement, so neither is here.
 _LABEL_NAME = re.compile(
     r"(?i:(.*[\s_.-])?id|id[\s_.-].*|index|row[\s_.]?(names?|number)?|unnamed: \d+|#|№|nr\.?"
-    r"|name|label|class|group|cluster|category|species|sample|subject|participant"
+    r"|name|date|timestamp|label|class|group|cluster|category|species|sample|subject|participant"
     r"|(student|sample|subject|case|roll|serial)[\s_.]?(id|no\.?|number)|zip[\s_]?code|postcode)"
-    r"|[Nn]o\.?|NO\.|.*[a-z]I[Dd]|.*[^\x00-\x7f]ID|.*番号"
+    r"|[Nn]o\.?|NO\.|.*[a-z]I[Dd]|.*[^\x00-\x7f]ID|.*番号|日付"
 )
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥~(+−-]?\s*\.?\d")
 

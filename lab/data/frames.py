@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lab.core.arrays import Array
 from lab.core.problem import as_matrix, variable_names
-from lab.data.columns import Column, Sheet, names_a_label, to_table
+from lab.data.columns import Column, Sheet, names_a_label
 from lab.data.numbers import Stored, to_numbers
 from lab.data.table import Table
 
@@ -19,25 +18,15 @@ def is_frame(data: Any) -> bool:
     return pandas is not None and isinstance(data, pandas.DataFrame)
 
 
-def table_of(
-    data: Any,
-    names: Sequence[str] | None = None,
-    columns: Sequence[str] | None = None,
-    exclude: Sequence[str] | None = None,
-    label: str | None = None,
-) -> tuple[Table, Any]:
-    """The complete rows and, for a DataFrame, their index. Clean numbers are not copied."""
-    index = data.index if is_frame(data) else None
-    if columns is None and not exclude and not label and (index is None or _only_variables(data)):
-        values = as_matrix(data)
-        given = names if index is None else [str(name).strip() for name in data.columns]
-        variables = variable_names(given, values.shape[1])
-        if _is_clean(values, variables):
-            return Table(values, variables), index
-    table, kept = to_table(
-        sheet_of(data, names), columns, exclude, label=label, any_name=index is None
-    )
-    return table, None if index is None else index[kept]
+def plain_table(data: Any, names: Sequence[str] | None = None) -> Table | None:
+    """The data as it stands, with no copy and no look at its cells. None if it has labels."""
+    if is_frame(data):
+        if not _only_variables(data):
+            return None
+        names = [str(name).strip() for name in data.columns]
+    values = as_matrix(data)
+    names = variable_names(names, values.shape[1])
+    return Table(values, names) if len(set(names)) == len(names) else None
 
 
 def sheet_of(data: Any, names: Sequence[str] | None = None) -> Sheet:
@@ -63,11 +52,6 @@ def _frame_sheet(frame: Any) -> Sheet:
         cells = list(map(str, frame.index))
         columns.insert(0, _text(str(frame.index.name or "index"), cells))
     return Sheet("The DataFrame", columns, lambda row: f"the row with index {frame.index[row]}")
-
-
-def _is_clean(values: Array, names: list[str]) -> bool:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return len(set(names)) == len(names) and bool(np.isfinite(np.einsum("ij->", values)))
 
 
 def _column(name: str, series: Any) -> Column:

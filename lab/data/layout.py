@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Layout:
 
 def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
     """Read the layout off the top of the file. `has_header` settles a first row of numbers."""
-    rows = [row[:SAMPLE_COLUMNS] for row in cells.rows[:SAMPLE_ROWS]]
+    rows = cells.rows[:SAMPLE_ROWS]
     if not rows:
         raise InputError(f"{cells.name} is empty.")
     numeric = _numeric_columns(rows)
@@ -44,10 +44,10 @@ def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
         and (sum(map(bool, row)) > 1 or len(numeric) == 1)
     ]
     first = 0
-    while first < len(rows) - 1 and (
-        not any(map(is_number, over[first]))
-        or (wordy and first < wordy[0] and _is_setting(rows[first]))
-    ):
+    for place in wordy:
+        if _only_settings_above(cells, place, wordy[0], numeric):
+            first = place
+    while first < len(rows) - 1 and not any(map(is_number, over[first])):
         first += 1
 
     above = [place for place in wordy if place < first]
@@ -55,6 +55,8 @@ def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
     if above and has_header is not False:
         header = _best_header(cells, above)
         first = above[-1] + 1
+        if first < len(rows) and set(rows[first]) <= {"", "-"}:
+            first += 1  # a row of units, for columns that have none
         notes += [
             f"Row {cells.row_numbers[place]} was left out as units: {_quote(rows[place])}."
             for place in range(header + 1, first)
@@ -72,16 +74,26 @@ def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
 def _numeric_columns(rows: list[list[str]]) -> list[int]:
     """The columns that hold mostly numbers, judged on the rows that hold any."""
     data = [row for row in rows if any(map(is_number, row))][-20:]
-    return [
+    places = (
         place
         for place, column in enumerate(zip_longest(*data, fillvalue=""))
         if sum(map(is_number, column)) >= max(1, sum(map(is_word, column)))
-    ]
+    )
+    return list(islice(places, SAMPLE_COLUMNS))
 
 
-def _is_setting(row: list[str]) -> bool:
-    """A line such as "Samples,50" that an instrument writes above its table."""
-    return is_word(row[0]) and (sum(map(bool, row)) <= 2 or row[0].startswith("#"))
+def _only_settings_above(cells: Cells, place: int, first_wordy: int, numeric: list[int]) -> bool:
+    """Whether the numbers above this row are in lines such as "Samples,50", not in data."""
+    lines = [row for row in cells.rows[:place] if any(map(is_number, row))]
+    for row in lines:
+        if not is_word(row[0]) or (sum(map(bool, row)) > 2 and not row[0].startswith("#")):
+            return False
+    if len(lines) == 0 or place == len(cells.rows) - 1:
+        return False
+    # In a table of names and one number, every row of data looks like a setting.
+    set_off = place == first_wordy and cells.row_numbers[place] > place + 1
+    wider = sum(map(bool, cells.rows[place])) > 2
+    return numeric[0] == 0 or wider or set_off or all(row[0].endswith(":") for row in lines)
 
 
 def _is_title(row: list[str], numeric: list[int]) -> bool:
@@ -106,7 +118,7 @@ def _best_header(cells: Cells, candidates: list[int]) -> int:
 
 def _names_columns(cells: Cells, place: int, numeric: list[int]) -> bool:
     """Whether a first row with numbers in it is a header of years, wavelengths or 0, 1, 2."""
-    row, *below = (each[:SAMPLE_COLUMNS] for each in cells.rows[place : place + 20])
+    row, *below = cells.rows[place : place + 20]
     axis = [column for column in numeric if column < len(row) and is_number(row[column])]
     if not below or not axis:
         return False
@@ -152,11 +164,13 @@ def table_width(cells: Cells, layout: Layout) -> tuple[list[str] | None, int]:
     if not body:
         raise InputError(f"{cells.name} has a header but no rows.")
     if header is None:
-        triangle = len(lengths) == len(body) == max(lengths)
+        triangle = len(lengths) == len(body) >= max(lengths) - 1
         width = max(lengths) if triangle else lengths.most_common(1)[0][0]
     else:
         if set(lengths) == {len(header) + 1} and _starts_with_row_names(body, cells.separator):
             header = ["", *header]  # R's write.table gives the row names no heading
+        elif set(lengths) == {len(header) - 1} and header[0] == "#":
+            header = header[1:]  # np.savetxt writes its header as a comment
         width = len(header)
     for row, number in zip(body, cells.row_numbers[layout.first :], strict=True):
         if any(row[width:]):

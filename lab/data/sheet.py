@@ -20,7 +20,7 @@ def to_sheet(source: Cells | Delimited, decimal: str | None, has_header: bool | 
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     if isinstance(source, Cells):
         return _cell_by_cell(source, decimal, has_header)
-    large = len(source.text) > BULK_CHARACTERS and source.text.count("\n") > 5 * SAMPLE_ROWS
+    large = len(source.text) > BULK_CHARACTERS and source.text.count("\n") > 2 * SAMPLE_ROWS
     bulk = _in_bulk(source, decimal, has_header) if large else None
     return bulk or _cell_by_cell(source.cells(), decimal, has_header)
 
@@ -62,8 +62,7 @@ def _is_footnote(row: list[str], first_row: list[str]) -> bool:
 
 def _names(header: list[str] | None, texts: Sequence[Sequence[str]]) -> list[str]:
     if header is not None:
-        # np.savetxt writes its header as a comment.
-        header = [header[0].removeprefix("# "), *header[1:]]
+        header = [header[0].removeprefix("# "), *header[1:]]  # as np.savetxt writes it
         return [" ".join(unicodedata.normalize("NFC", name).split()) for name in header]
     filled = [any(cells) for cells in texts]
     names = iter(variable_names(None, sum(filled)))
@@ -110,22 +109,25 @@ def _in_bulk(source: Delimited, decimal: str | None, has_header: bool | None) ->
     ]
     if len(marks) > 1 or len(top.rows[layout.first]) != len(texts) or "\0" in source.text:
         return None
+    numeric = set(range(len(texts))) - set(worded)
     start = top.row_numbers[layout.first]
     try:
         frame = pd.read_csv(
             io.BytesIO(source.text.rstrip("\r\n").encode()),
-            sep=source.separator,
+            sep=r"\s+" if source.separator == " " else source.separator,
             decimal=mark,
             header=None,
             skiprows=start - 1,
             skipinitialspace=True,
             skip_blank_lines=False,
             keep_default_na=False,
-            na_values=MISSING,
-            dtype=dict.fromkeys(set(range(len(texts))) - set(worded), float),
+            na_values=dict.fromkeys(numeric, MISSING),
+            dtype=dict.fromkeys(numeric, float),
             converters=dict.fromkeys(worded, str.strip),
         )
     except ValueError:
+        return None
+    if frame.shape[1] != len(texts):
         return None
     numbers = frame.drop(columns=worded)
     # With no decimal mark in the sample, only whole numbers are beyond doubt.

@@ -47,7 +47,7 @@ def summary_rows(
                 kinds[cell] == "sums" or (row >= n - 8 and cells.count(cell) == 1)
             ):
                 claims.setdefault(row, (cell, str(kinds[cell])))
-    if words and not any(cells[-1] for cells in words) and all(cells[-2:-1] for cells in words):
+    if not any(cells[-1] for cells in words) and any(all(cells[:-1]) for cells in words):
         claims.setdefault(n - 1, ("", "sums"))  # a sum under a table often has no name at all
     if not claims or n - len(claims) < 2:
         return {}

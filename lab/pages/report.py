@@ -23,7 +23,7 @@ from lab.views.scree import scree
 from lab.views.variance_lost import variance_lost
 
 PAGE = "report.html"
-ROOMY_CELLS = 200_000  # in one file, unless the user asks for more with k
+ROOMY_CELLS = 250_000  # in the scores, or in the five files of variables, unless k asks for more
 
 
 def write_report(
@@ -41,18 +41,18 @@ def write_report(
     `chosen` says that the user picked the number of components, so that all are saved.
     """
     advice, warnings = recommend(analysis), cautions(analysis)
-    length = max(len(analysis.variables), analysis.rows_used if analysis.has_rows else 0)
-    saved = analysis
+    of_rows = of_variables = analysis
     if not chosen:
-        saved = analysis.first(max(2, ROOMY_CELLS // length, min(advice.k, 10)))
-    notes = []
-    if saved.k < analysis.k:
-        notes.append(
-            f"To stay small, the files for rows and variables hold {saved.k} of the "
-            f"{analysis.k:,} components. -k {analysis.k} saves them all."
-        )
-    exhibits = _exhibits(analysis, saved, color, pairs)
-    tables = _tables(analysis, saved)
+        of_variables = analysis.first(max(2, ROOMY_CELLS // (5 * len(analysis.variables))))
+        of_rows = analysis.first(max(2, ROOMY_CELLS // analysis.rows_used))
+    notes = [
+        f"To stay small, the files of {what} hold {saved.k} of the {analysis.k:,} components. "
+        "Give -k to save more."
+        for what, saved in (("variables", of_variables), ("rows", of_rows))
+        if saved.k < analysis.k and (what == "variables" or analysis.has_rows)
+    ]
+    exhibits = _exhibits(analysis, of_variables, color, pairs)
+    tables = _tables(analysis, of_variables, of_rows)
     record = {"command": "analyze", "source": source, "version": __version__}
     record |= {"matrix": analysis.matrix, "solver": analysis.solver}
 
@@ -99,14 +99,14 @@ def _exhibits(
         pairs = [(1, 2)]
     for a, b in dict.fromkeys(pairs):
         name = "biplot" if (a, b) == (1, 2) else f"biplot_{a}_{b}"
-        drawing = biplot(saved, components=(a, b), color=color)
+        drawing = biplot(analysis.first(max(a, b, 2)), components=(a, b), color=color)
         exhibits.append(Exhibit(name, f"Biplot of PC{a} and PC{b}", {"": drawing}))
     exhibits.append(Exhibit("loadings", loadings.title, {"": loadings(saved)}))
     exhibits.append(Exhibit("variance_lost", variance_lost.title, {"": variance_lost(analysis)}))
     return exhibits
 
 
-def _tables(analysis: Analysis, saved: Analysis) -> dict[str, Columns]:
+def _tables(analysis: Analysis, saved: Analysis, of_rows: Analysis) -> dict[str, Columns]:
     tables = {
         "eigenvalues": by_component(analysis),
         "components": by_variable(saved, saved.components.T),
@@ -117,9 +117,9 @@ def _tables(analysis: Analysis, saved: Analysis) -> dict[str, Columns]:
     }
     if (errors := analysis.prediction_errors) is not None:
         tables["cross_validation"] = {"k": np.arange(len(errors)), "relative_error": errors}
-    if saved.has_rows:
-        tables["scores"] = by_row(saved, saved.scores)
-    if saved.has_rows and saved.rows_used * saved.k <= ROOMY_CELLS / 2:
-        tables["row_contributions"] = by_row(saved, saved.row_contributions)
-        tables["row_cos2"] = by_row(saved, saved.row_cos2)
+    if of_rows.has_rows:
+        tables["scores"] = by_row(of_rows, of_rows.scores)
+    if of_rows.has_rows and of_rows.rows_used * of_rows.k <= ROOMY_CELLS / 2:
+        tables["row_contributions"] = by_row(of_rows, of_rows.row_contributions)
+        tables["row_cos2"] = by_row(of_rows, of_rows.row_cos2)
     return {f"{name}.csv": table for name, table in tables.items()}

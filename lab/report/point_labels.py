@@ -65,7 +65,7 @@ class PointLabels(Artist):
         taken: list[tuple[Array, Array]] = []
         for note in self._names:
             anchor = to_pixels(note.xy)
-            half = Text.get_window_extent(note, renderer).size / 2 + 1.5 * point
+            half = np.array(Text.get_window_extent(note, renderer).size) / 2 + 1.5 * point
             angles = np.arctan2(*(anchor - origin)[::-1]) + _SPOTS[:, 1]
             outwards = np.column_stack([np.cos(angles), np.sin(angles)])
             to_edge = (half / np.maximum(np.abs(outwards), 1e-9)).min(axis=1)

@@ -26,18 +26,18 @@ def auto(problem: Problem, k: int) -> Eigenpairs:
             values, components = _svd(_square_root(problem), problem.divisor)
         return values[:k], components[:k]
 
-    gram = sum(block @ block.T for block in problem.column_blocks()) / problem.divisor
-    values, scores = leading_eigenpairs(np.asarray(gram), k)
+    values, scores = leading_eigenpairs(problem.gram, k)
     if not _survive_squaring(values, k):
         values, components = _svd(problem.centred, problem.divisor)
         return values[:k], components[:k]
-    scores = np.ascontiguousarray(scores)
-    components = np.hstack([scores @ block for block in problem.column_blocks()])
+    components = problem.weigh_rows(scores)
     return values[:k], components / np.linalg.norm(components, axis=1, keepdims=True)
 
 
 def _survive_squaring(values: Array, k: int) -> bool:
     """Rounding in S moves an eigenvalue by ε·λ₁, and turns its vector by that over its gap."""
+    if values[k - 1] > 1e-4 * values[0]:
+        return True
     gaps = -np.diff(values)
     separated = gaps > 1e-3 * values[:-1]
     return bool(values[k - 1] > 1e-6 * values[0] and (gaps[separated] > 1e-7 * values[0]).all())
@@ -60,6 +60,14 @@ def _square_root(problem: Problem) -> Array:
     rough, axes = np.linalg.eigh(problem.covariance)
     spreads = np.sqrt(np.maximum(rough, 1e-14 * rough[-1]))
     whitening = axes / spreads
-    blocks = (block @ whitening for block in problem.blocks())
-    values, vectors = np.linalg.eigh(sum(block.T @ block for block in blocks))
+    weak = max(1, int(np.sum(rough < 1e-3 * rough[-1])))
+    # S already has the strong directions right, so only the weak ones are measured again.
+    among, across = np.zeros((weak, weak)), np.zeros((weak, problem.d))
+    for block in problem.blocks():
+        scores = block @ whitening[:, :weak]
+        among += scores.T @ scores
+        across += scores.T @ block
+    squared = problem.divisor * np.eye(problem.d)
+    squared[:weak] = np.hstack([among, across @ whitening[:, weak:]])
+    values, vectors = np.linalg.eigh(squared, UPLO="U")
     return np.asarray((vectors * np.sqrt(np.maximum(values, 0))).T @ (axes * spreads).T)

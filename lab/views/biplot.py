@@ -63,10 +63,11 @@ def biplot(
         names.add([shorten(analysis.variables[j], 22) for j in longest], tips, fontsize=10.5)
 
         kind = "score" if len(rows) else "loading"
-        for place, title, label in zip(
-            pair, titles, (axes.set_xlabel, axes.set_ylabel), strict=True
-        ):
-            label(f"{title} {kind} ({analysis.explained_ratio[place]:.1%} of the variance)")
+        across, up = (
+            f"PC{place + 1} {kind} ({analysis.explained_ratio[place]:.1%} of the variance)"
+            for place in pair
+        )
+        axes.set(xlabel=across, ylabel=up)
         if not len(rows):
             return
         scales = (lambda score: score / stretch, lambda loading: loading * stretch)
@@ -136,7 +137,7 @@ def _scatter(axes: Axes, points: Array, title: str | None, labels: Array | None)
     texts = np.array([str(label) or "(blank)" for label in labels], dtype=object)
     sizes = Counter(texts)
     if len(sizes) > MAX_GROUPS and labels.dtype.kind in "fiu":
-        drawn = axes.scatter(*points.T, c=labels, plotnonfinite=True, **dots)
+        drawn = axes.scatter(points[:, 0], points[:, 1], c=labels, plotnonfinite=True, **dots)
         drawn.set_cmap(drawn.get_cmap().with_extremes(bad=PALE))
         axes.figure.colorbar(drawn, ax=axes, label=shorten(str(title)), shrink=0.7)
         return

@@ -83,4 +83,4 @@ def describe_loss(analysis: Analysis, k: int) -> str:
     if not whole.scale:
         distance = np.sqrt(whole.reconstruction_error[k - 1])
         text += f" A rebuilt row typically lies {distance:.3g} from the real one."
-    return f"{text} In the data's units, the typical error is {errors}."
+    return f"{text} In the {'data' if whole.has_rows else 'matrix'}'s units, the typical error is {errors}."

@@ -1,0 +1,222 @@
+import io
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from lab import InputError
+from lab.data import cells, sheet
+from lab.data.reader import read_cells, read_table, table_from_bytes
+
+VALUES = [[1.5, 1234.5], [-2, 7], [4, 0.25]]
+BODY = "1.5,1234.5\n-2,7\n4,0.25\n"
+
+
+def read(text, **options):
+    return table_from_bytes(text.encode(), "t.csv", **options)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        page = book.create_sheet(title)
+        for row in rows:
+            page.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n" + BODY,
+        BODY,
+        "x;y\n1,5;1.234,5\n-2;7\n4;0,25",
+        "1,5;1 234,5\n-2;7\n4;0,25",
+        'x,y\n"1,5","1234,5"\n-2,7\n4,"0,25"',
+        'x,y\n1.5,"$1,234.50"\n-2,7\n4,25%',
+        "x\ty\r\n" + BODY.replace(",", "\t").replace("\n", "\r\n"),
+        "x,y\r" + BODY.replace("\n", "\r"),
+        "sep=;\nx;y\n" + BODY.replace(",", ";"),
+        "# x y\n  1.5   1234.5 \n -2  7\n  4  0.25\n",
+        "```\n| x | y |\n|---|--:|\n| 1.5 | 1234.5 |\n| -2 | 7 |\n| 4 | 0.25 |\n```",
+        "\ufeffx, y \n" + BODY,
+        "Survey of 2024\n\nx,y\n" + BODY,
+        "Survey, spring\n\nx,y\n" + BODY,
+        "Survey\n" + BODY,
+        "Author:,Kim\nRows:,3\n\nx,y\n" + BODY,
+        "x,y\n(cm),(kg)\n" + BODY,
+        "x,y\ncm,1/s\n" + BODY,
+        "x,y\n-,-\n" + BODY,
+        "Size,\nx,y\n" + BODY,
+        "x,y,\n1.5,1234.5,\n\n,,\n-2,7,\n4,0.25,\n,,\n",
+        "x,y\n１．５,1234.5\n−2,７\n4,2.5E-1",
+        "x,y\n" + BODY + "Source: our own\n",
+        "id,x,y\n101,1.5,1234.5\n202,-2,7\n303,4,0.25\nTotal,3.5,1241.75",
+        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\n,3.5,1241.75",
+        "id,x,y\na,1.5,1234.5\nb,-2,7\nSubtotal,-0.5,1241.5\nc,4,0.25\nMean,1.17,413.92",
+        ",x,y\n0,1.5,1234.5\n1,-2,7\n2,4,0.25",
+        '"x" "y"\n"1" 1.5 1234.5\n"2" -2 7\n"3" 4 0.25',
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_clean_table(text):
+    table = read(text)
+    assert (table.values.tolist(), table.names, table.rows_dropped) == (VALUES, ["x", "y"], 0)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-8-sig", ["身長①", "体重"]),
+        ("utf-16", ["身長①", "体重"]),
+        ("cp932", ["身長①", "体重"]),
+        ("cp1252", ["Größe", "Température"]),
+    ],
+)
+def test_encodings(encoding, names):
+    table = table_from_bytes(f"{','.join(names)}\n{BODY}".encode(encoding), "t.csv")
+    assert (table.names, table.values.tolist()) == (names, VALUES)
+
+
+def test_a_named_encoding_is_obeyed():
+    content = f"рост,вес\n{BODY}".encode("cp1251")
+    assert table_from_bytes(content, "t.csv", encoding="cp1251").names == ["рост", "вес"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n1,2\n\n12..5,3\n4,5", r"row 4, column 'x': '12..5' is not a number"),
+        ("12..5,3\n4,5\n6,7", r"row 1, column 'x'"),
+        ("x,y\n1,<0.5\n2,<0.5\n3,0.7", r"row 2, column 'y'"),
+        ("x,y\n1,2\n10²,3\n4,5", "'10²'"),
+        ("x,y\n1,2\n1e999,3\n4,5", "is infinite"),
+        ("x;y\n1.234;2\n2.500;3", "--decimal"),
+        ('x,y\n"1,234",2\n"2,500",3', "--decimal"),
+        ("x;y\n1,5;2\n2.5;3", r"row 3, column 'x'"),
+        ("x,y\n1,2\n3,4,5\n6,7", "row 3: there are 3 cells"),
+        ('x,y\n1,2\n"3,4\n6,7', "quotation mark"),
+        ("a,x,y\nb,1,2\nc,3,4\nTotal,9,9", "does not hold the column sums"),
+        ("400,410,420\n.1,.5,.2\n.3,.1,.4\n.2,.2,.9", "--header"),
+        ("x,y\n1,\n,2\n3,4", "fewer than two complete rows"),
+        ("x,y\n", "no rows"),
+        ("a,b\nc,d\ne,f", "no column of numbers"),
+        ("\n\n", "is empty"),
+    ],
+)
+def test_a_fault_or_a_doubt_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_options_settle_a_doubt():
+    text = "x;y\n1.234;2\n2.500;3"
+    assert read(text, decimal=",").values[:, 0].tolist() == [1234, 2500]
+    assert read(text, decimal=".").values[:, 0].tolist() == [1.234, 2.5]
+    text = "400,410,420\n.1,.5,.2\n.3,.1,.4\n.2,.2,.9"
+    assert read(text, header=True).names == ["400", "410", "420"]
+    assert len(read(text, header=False).values) == 4
+
+
+@pytest.mark.parametrize("corner", ["country", "", "id"])
+def test_years_are_a_header(corner):
+    table = read(f"{corner},2019,2020\nPeru,1,2\nChad,3,5\nFiji,2,2")
+    assert (table.names, len(table.values)) == (["2019", "2020"], 3)
+
+
+@pytest.mark.parametrize(
+    "text", ["1,2,3\n4,5,6\n7,8,10", "1,2\n2,4\n3,6", "a,1,2,3\nb,4,5,7\nc,0,1,1"]
+)
+def test_no_row_of_a_headerless_table_is_lost(text):
+    assert len(read(text).values) == 3
+
+
+def test_a_numeric_column_is_a_label_by_its_name_alone():
+    table = read("Student ID,NO,year,price index\n007,1,2001,5\n010,2,2002,7\n011,3,2003,6")
+    assert table.names == ["NO", "year", "price index"]
+    assert table.labels["Student ID"].tolist() == ["007", "010", "011"]
+    assert read("id,x\n1,2\n3,5", columns=["x", "id"]).values.tolist() == [[2, 1], [5, 3]]
+
+
+def test_a_rating_called_average_is_an_observation():
+    assert len(read("rating,x,y\ngood,1,1\npoor,3,3\naverage,2,2\naverage,2,2").values) == 4
+
+
+def test_repeated_names_are_made_distinct():
+    table = read("x,x,x_2\n1,2,3\n4,6,5")
+    assert table.names == ["x", "x_3", "x_2"]
+    assert "distinct" in table.notes[0]
+
+
+def test_missing_cells_cost_a_row_only_in_the_analysed_columns():
+    text = "name,x,y,z\nNA,1,2,\nb,NA,3,1\nc,4,5,2\nd,6,,3\ne,7,9,4"
+    table = read(text, exclude=["z"])
+    assert (table.rows_dropped, table.labels["name"].tolist()) == (2, ["NA", "c", "e"])
+    assert "2 of 5 rows" in table.notes[-1]
+    with pytest.raises(InputError, match="Did you mean 'name'"):
+        read(text, exclude=["nme"])
+
+
+def test_workbooks():
+    rows = [["A title"], [], ["x", "y"], *VALUES]
+    table = table_from_bytes(workbook(about=[["Read me"]], data=rows), "t.xlsx")
+    assert table.values.tolist() == VALUES
+    both = workbook(a=rows, b=[["x", "y"], [1.234, "1,5"], [2.345, "2,5"]])
+    with pytest.raises(InputError, match="--sheet"):
+        table_from_bytes(both, "t.xlsx")
+    assert table_from_bytes(both, "t.xlsx", sheet="b").values.tolist() == [
+        [1.234, 1.5],
+        [2.345, 2.5],
+    ]
+    with pytest.raises(InputError, match="cannot be opened"):
+        table_from_bytes(both[:200], "t.xlsx")
+
+
+def test_raw_cells_stay_as_typed(tmp_path):
+    (tmp_path / "r.csv").write_text("id;name\n\n007;Smith, Ann\n")
+    found = read_cells(tmp_path / "r.csv")
+    assert (found.rows, found.row_numbers) == ([["id", "name"], ["007", "Smith, Ann"]], [1, 3])
+
+
+def test_limits_and_absent_files(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="Cannot read"):
+        read_table(tmp_path / "absent.csv")
+    monkeypatch.setattr(cells, "MAX_CELLS", 5)
+    with pytest.raises(InputError, match="past the limit of 5"):
+        read("x,y\n" + BODY)
+
+
+@given(
+    arrays(float, (5, 3), elements=st.floats(-1e200, 1e200)),
+    st.sampled_from([(",", "."), (";", ","), ("\t", ","), ("\t", ".")]),
+)
+def test_numbers_survive_to_the_last_bit(values, dialect):
+    separator, mark = dialect
+    rows = ["abc", *([f"{x:.17e}".replace(".", mark) for x in row] for row in values)]
+    assert np.array_equal(read("\n".join(map(separator.join, rows))).values, values)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), (" ", ".")])
+@pytest.mark.parametrize(
+    ("late_row", "in_bulk"),
+    [("007|a|NA|2.5", True), ("007|NA|1|2.5", True), ("|||", False), ("7|a|−1|2", False)],
+)
+def test_a_large_file_reads_as_a_small_one(monkeypatch, separator, mark, late_row, in_bulk):
+    rows = [f"{i:04}|g{i % 3}|{i / 8}|{i % 7}" for i in range(500)]
+    text = "\n".join(["Title", "", "id|kind|x|y", *rows, late_row, *rows[:3], ""])
+    text = text.replace("|", separator).replace(".", mark)
+    slow = read(text)
+    assert bool(sheet._in_bulk(cells.open_table(text.encode(), "t"), None, None)) == in_bulk
+    monkeypatch.setattr(sheet, "BULK_CHARACTERS", 0)
+    fast = read(text)
+    assert np.array_equal(fast.values, slow.values)
+    assert (fast.names, fast.notes, fast.rows_dropped) == (
+        slow.names,
+        slow.notes,
+        slow.rows_dropped,
+    )
+    assert all(np.array_equal(fast.labels[name], slow.labels[name]) for name in ("id", "kind"))

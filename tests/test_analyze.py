@@ -1,0 +1,90 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lab
+from lab.analyze import main
+from lab.pages import report
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X = np.random.default_rng(0).standard_normal((30, 4)) @ np.tri(4)
+    frame = pd.DataFrame(X, columns=["<script>", "[red]", "=1+1", "身長"])
+    frame.assign(PC1=list("ab") * 15, batch=[1, 2, 3] * 10).to_csv("t.csv", index=False)
+    return X
+
+
+def test_the_report(table, capsys):
+    assert main(["t.csv", "--color", "batch", "--biplot", "2,3", "-k", "2"]) == 0
+    printed = capsys.readouterr()
+    assert "[red]" in printed.out
+    assert "correlation matrix, divisor n − 1" in printed.out
+    page = Path("results/t/report.html").read_text(encoding="utf-8")
+    assert "<script>" not in page
+    assert page.count("data:image/png") == 4
+    assert "http" not in page.replace("data:image", "").split("<img")[0]
+    assert all(word in page for word in ("prcomp", "cross-validation", "Biplot of PC2 and PC3"))
+    scores = pd.read_csv("results/t/scores.csv")
+    assert list(scores) == ["PC1_", "batch", "PC1", "PC2"]
+    np.testing.assert_allclose(scores[["PC1", "PC2"]], lab.pca(table, 2).scores, atol=1e-12)
+    assert pd.read_csv("results/t/loadings.csv")["variable"][2] == "'=1+1"
+
+
+def test_json_stands_alone_and_writes_nothing(table, capsys):
+    assert main(["t.csv", "--json", "--no-scale", "--exclude", "batch", "-k", "99.9%"]) == 0
+    document = json.loads(capsys.readouterr().out)
+    np.testing.assert_allclose(document["eigenvalues"], np.linalg.eigvalsh(np.cov(table.T))[::-1])
+    assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (",a,b\na,1\nb,0.6,1", ["--cov", "--n", "100"]),
+        ("x\n1\n2\n4", []),
+        ("x,y,z\n1,2,3\n2,5,3", ["--no-scale"]),
+        ("x,y\n" + "0,0\n" * 11 + "1,2", []),
+    ],
+)
+def test_a_degenerate_table_still_gets_its_report(text, options):
+    Path("m.csv").write_text(text)
+    assert main(["m.csv", "--out", "out", "--no-plots", *options]) == 0
+    assert pd.read_csv("out/eigenvalues.csv")["cumulative_ratio"].iloc[-1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["-k", "9"], "at most 5"),
+        (["--color", "bach"], "Did you mean 'batch'"),
+        (["--biplot", "1,9"], "two different components"),
+        (["--cov", "--n", "30"], "square"),
+        (["--sheet", "a"], "not a workbook"),
+    ],
+)
+def test_bad_input_gives_one_message_and_no_files(options, message, capsys):
+    assert main(["t.csv", *options]) == 2
+    printed = capsys.readouterr()
+    assert message in printed.err
+    assert not printed.out
+    assert not Path("results").exists()
+
+
+def test_the_input_is_never_overwritten():
+    content = Path("t.csv").rename("scores.csv").read_bytes()
+    assert main(["scores.csv", "--out", ".", "--no-plots"]) == 2
+    assert Path("scores.csv").read_bytes() == content
+
+
+def test_a_large_table_gets_small_files_unless_k_asks(monkeypatch, capsys):
+    monkeypatch.setattr(report, "ROOMY_CELLS", 60)
+    main(["t.csv", "--no-plots"])
+    assert "hold 2 of the 5 components" in capsys.readouterr().out
+    assert list(pd.read_csv("results/t/scores.csv"))[-1] == "PC2"
+    main(["t.csv", "--no-plots", "-k", "5"])
+    assert list(pd.read_csv("results/t/scores.csv"))[-1] == "PC5"
