@@ -46,6 +46,8 @@ def to_number(cell: str, decimal: str) -> float | None:
         return np.nan
     if isinstance(cell, Stored):
         return float(cell)
+    if cell[0].isalpha():
+        return None
     text = plain(cell)
     if not _GRAMMARS[decimal].fullmatch(text):
         return None
@@ -72,7 +74,7 @@ def decimal_clues(cells: Sequence[str]) -> tuple[str | None, str | None]:
     """The mark of the first clear cell or, failing that, a doubtful cell such as 1,234."""
     doubtful = None
     for cell in cells:
-        if not cell.isdecimal() and not isinstance(cell, Stored):
+        if not (cell[:1].isalpha() or cell.isdecimal() or isinstance(cell, Stored)):
             marks = marks_that_fit(cell)
             if len(marks) == 1:
                 return marks, None

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from lab import __version__
 from lab.analysis.advice import cautions, recommend, rules
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_component, by_row, by_variable
 from lab.core.arrays import Columns
+from lab.core.version import VERSION
 from lab.pages.conventions import conventions
 from lab.pages.summary import variance_table, what_was_analysed
 from lab.report.csv_file import write_csv
@@ -53,7 +53,7 @@ def write_report(
     ]
     exhibits = _exhibits(analysis, of_variables, color, pairs)
     tables = _tables(analysis, of_variables, of_rows)
-    record = {"command": "analyze", "source": source, "version": __version__}
+    record = {"command": "analyze", "source": source, "version": VERSION}
     record |= {"matrix": analysis.matrix, "solver": analysis.solver}
 
     with replacing_results(folder, record) as draft:
@@ -79,7 +79,7 @@ def write_report(
             verdict,
             sections,
             tone="bad" if warnings else "plain",
-            footer=f"Made by pca-lab {__version__}.",
+            footer=f"Made by pca-lab {VERSION}.",
         )
         (draft / PAGE).write_text(page, encoding="utf-8")
     return notes

@@ -154,5 +154,8 @@ def _scatter(axes: Axes, points: Array, title: str | None, labels: Array | None)
         handles.append(axes.scatter(*points[rest].T, color=PALE, label=label, zorder=0.5, **dots))
     legend_beside(axes, handles)
     if legend := axes.get_legend():
+        for key in legend.legend_handles:
+            if key:
+                key.set(sizes=[36], alpha=1)
         legend.set_title(shorten(str(title), 20))
         legend.set_bbox_to_anchor((1.15, 1))  # clear of the arrows' axis

@@ -35,7 +35,9 @@ def scree(analysis: Analysis) -> Drawing:
         _series(rules, judged[:count], "Correlation matrix", "eigenvalue")
         rules.axhline(1, color=GREY, linestyle=":", label=f"Kaiser: keeps {kaiser}")
         label = f"parallel analysis: keeps {parallel}"
-        rules.plot(_numbers(noise[:count]), noise[:count], "--", color=VERMILION, label=label)
+        rules.plot(
+            _numbers(noise[:count]), noise[:count], "--", color=VERMILION, label=label, zorder=4
+        )
         rules.set_ylim(0, 1.08 * max(judged[0], noise[0]))
         _series(shares, whole.cumulative_ratio[:count], "Cumulative share", "of the variance")
         shares.axhline(SHARE, color=GREY, linewidth=1, linestyle="-.", label=f"{SHARE:.0%}")

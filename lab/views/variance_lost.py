@@ -83,4 +83,5 @@ def describe_loss(analysis: Analysis, k: int) -> str:
     if not whole.scale:
         distance = np.sqrt(whole.reconstruction_error[k - 1])
         text += f" A rebuilt row typically lies {distance:.3g} from the real one."
-    return f"{text} In the {'data' if whole.has_rows else 'matrix'}'s units, the typical error is {errors}."
+    source = "data" if whole.has_rows else "matrix"
+    return f"{text} In the {source}'s units, the typical error is {errors}."
