@@ -17,6 +17,7 @@ from lab.solvers.registry import Solver
 from lab.solvers.toolkit import norm
 
 MAX_RECORDED_CELLS = 20_000_000  # past this, only the marks are recorded
+NOISY_STEPS = 1000  # until then, noise can carry a sublinear solver over any eigenvector
 Measure = Callable[[Array], tuple[Array, Array]]  # unit iterates → variances and residuals
 
 
@@ -88,6 +89,8 @@ class Search:
         variance, residual = measure(unit)
         broken = ~((length > 0) & (length < np.inf))
         converged = residual <= (self.tol or -1)
+        if self.solver.sublinear and steps[0] < NOISY_STEPS:
+            converged &= residual <= 1e-12
         if steps[0] == 0:
             converged |= self.needless[live]
         status = progress.check(live, steps[-1], unit, variance, residual)

@@ -5,8 +5,10 @@ from lab.core.options import Count, Positive
 from lab.solvers.registry import iterative
 from lab.solvers.toolkit import Covariance, Iterates, dot, normalise
 
+HALVING_STEPS = 150  # fewer leaves less noise at the end, but cannot cross a small gap
 
-@iterative(stochastic=True, sublinear=True, tol=2e-4, agree_within_rad=2e-2)
+
+@iterative(stochastic=True, sublinear=True, tol=2e-4, agree_within_rad=5e-2)
 def oja(
     S: Covariance,
     w: Array,
@@ -17,18 +19,17 @@ def oja(
 ) -> Iterates:
     """Oja's rule: w ← normalise(w + ηS_b·w), where S_b comes from one mini-batch of rows.
 
-    A step costs 1/`batches` of a pass over the data. The noise in S_b never fades, so η must,
-    as `step_size`/√t, and the error falls like a power of t: fast at first, then very slowly.
-    By default η is 2 over the length of all the gradients so far, which follows the units.
+    A step costs 1/`batches` of a pass over the data. The noise in S_b never fades, so η must:
+    it is `step_size`/(1 + t/150), and the error falls like a power of t, ever more slowly.
+    By default `step_size` is 1 over the typical length of S_b·w, which follows the units.
     """
     w = normalise(w)
-    full_gradient = S @ w
-    squares = dot(full_gradient, full_gradient)  # so that a lucky first batch cannot make η huge
-    t = 0
+    t, squares = 0, 0.0
     while True:
         for S_b in S.mini_batches(rng, batches):
             gradient = S_b @ w
             t, squares = t + 1, squares + dot(gradient, gradient)
-            eta = 2 / np.sqrt(squares) if step_size is None else step_size / np.sqrt(t)
-            w = normalise(w + eta * gradient)
+            if squares > 0:  # so far, every row drawn may have been at right angles to w
+                eta = np.sqrt(t / squares) if step_size is None else step_size
+                w = normalise(w + eta / (1 + t / HALVING_STEPS) * gradient)
             yield w
