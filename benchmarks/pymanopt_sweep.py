@@ -1,4 +1,4 @@
-"""The small sweep's peer: 2 optimizers × 3 gaps × 3 steps × 20 repeats on pymanopt, with figures."""
+"""The small sweep on pymanopt: 2 optimizers × 3 gaps × 3 steps × 20 repeats, with figures."""
 
 import sys
 from itertools import product

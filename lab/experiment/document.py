@@ -101,11 +101,17 @@ def _parse(source: bytes | str, origin: str) -> tuple[Any, Node | None]:
             f"{origin}, line {line}: The key {key} is given twice. Keep one."
         ) from None
     except MarkedYAMLError as error:
+        line = error.problem_mark.line + 1
+        if "\xa0" in (error.problem_mark.buffer or ""):
+            raise InputError(
+                f"{origin}, line {line}: The text has no-break spaces, as text copied from a web "
+                "page does. Replace them with plain spaces."
+            ) from None
         unclosed = error.context_mark and re.search("flow|quoted|simple key", error.context or "")
         line = (error.context_mark if unclosed else error.problem_mark).line + 1
         raise InputError(
-            f"{origin}, line {line}: This is not valid YAML: {error.problem}. Indent with spaces, "
-            "close every bracket, and put text that holds ': ' or a Windows path in single quotes."
+            f"{origin}, line {line}: This is not valid YAML: {error.problem}. Indent with plain "
+            "spaces, close every bracket, and put text that holds ': ' or a Windows path in single quotes."
         ) from None
     except YAMLError as error:
         cause = str(error).splitlines()[0]

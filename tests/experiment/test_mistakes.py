@@ -20,7 +20,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("", 1, "is empty"),
         ("- svd", 1, "keys and values"),
         ("data: iris\nsolvers: [svd, eigh\nk: 2", 2, "not valid YAML"),
-        ("data: iris\nsolvers:\n\t- svd", 3, "Indent with spaces"),
+        ("data: iris\nsolvers:\n\t- svd", 3, "Indent with plain spaces"),
         ("data: iris\nsolvers:\n  - svd\n  - gradient_asent", 4, "Did you mean 'gradient_ascent'"),
         ("data: iris\nsolvers:\n  - name: numerical_gd\n    stepsize: 1", 4, "mean 'step_size'"),
         ("data: iris\nsolvers:\n  - name: numerical_gd\n    step_size: -1", 4, "greater than 0"),
