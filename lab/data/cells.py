@@ -104,7 +104,9 @@ def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, list[
             raise InputError(f"{name} cannot be read as {encoding}: {error}.") from None
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    # A table of symbols such as ΔH looks messy to a detector, but valid Unicode is no accident.
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: not each.encoding.startswith("utf"), default=None)
     if match is None:
         raise InputError(
             f"{name} is not a workbook, nor text in UTF-8, UTF-16, cp932 or cp1252. "

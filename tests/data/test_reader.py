@@ -72,6 +72,7 @@ def test_a_file_as_people_save_it_gives_the_clean_table(text):
     ("encoding", "names"),
     [
         ("utf-8-sig", ["身長①", "体重"]),
+        ("utf-8", ["ΔH", "λ"]),
         ("utf-16", ["身長①", "体重"]),
         ("cp932", ["身長①", "体重"]),
         ("cp1252", ["Größe", "Température"]),
