@@ -12,6 +12,7 @@ from lab.core.directions import SIGN_TIE, complete_basis, fix_signs, unit
 from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.engine.deflation import Subspace
+from lab.engine.log import Log
 from lab.engine.operators import MAX_BATCHED_SIDE, Matrix, Stack
 from lab.engine.search import Measure, Search
 from lab.engine.settings import SOLVER_STREAM, Settings, check_fits, draw_starts, random_stream
@@ -19,6 +20,8 @@ from lab.engine.stepper import Stepper, describe_failure
 from lab.engine.trace import CONVERGED, ERROR, SKIPPED, Trace
 from lab.solvers.registry import Solver
 from lab.solvers.toolkit import dot, norm
+
+MAX_RECORDED_CELLS = 20_000_000
 
 # The judge's test: (component, runs, iterates) → whether each is near enough to the answer.
 IsClose = Callable[[int, Array, Array], Array]
@@ -120,8 +123,11 @@ def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
             return stepper, _measurer(Stack(space.matrices[live]), block=False)
 
         needless = np.broadcast_to(space.exhausted, start.shape[1])
-        limits = (settings.tol, settings.max_steps, batch.every_step or not solver.batched)
-        return Search(solver, start, begin, needless, *limits, test if is_close else None).run()
+        # A run on its own is always recorded in full, as far as memory allows.
+        dense = batch.every_step or not solver.batched
+        dense_until = dense * MAX_RECORDED_CELLS / (d * batch.k * len(batch.problems))
+        log = Log(start, dense_until, test if is_close else None)
+        return Search(solver, start, begin, needless, settings.tol, settings.max_steps, log).run()
 
     def close(j: int, space: Subspace, runs: Array, w: Array) -> Array:
         assert is_close is not None

@@ -118,13 +118,21 @@ class _Component:
             "measured_order": self.measured.order,
             # Near the answer the residual is the angle times the gap.
             "predicted_steps": self._steps_to(settings.tol / self.gap),
-            "steps_to_agree": trace.settled,
+            "steps_to_agree": self._steps_to_agree(),
             "predicted_steps_to_agree": self._steps_to(settings.agree_within_rad),
         }
         if vectors.shape[1] == 2:
             table["angle_deg"] = heading_degrees(vectors)
         table["reason"] = self._reasons(table, agrees, rival, inherited)
         return table | _entries(vectors.T)
+
+    def _steps_to_agree(self) -> Array:
+        """Steps until the error is within the tolerance and stays there."""
+        trace, last_far = self.trace, self.trace.last_far
+        if np.isnan(last_far).any():  # the run went unwatched, so read it from the record
+            far = trace.filled & ~(self.errors <= self.settings.agree_within_rad)
+            last_far = np.where(far, trace.step, -1).max(axis=0)
+        return np.where(last_far < trace.step[-1], last_far + 1, np.nan)
 
     def _component_along(self, run: int, vector: Array) -> int:
         """The number of the component that this vector lies along, or 0 if it is a mixture."""

@@ -31,7 +31,7 @@ class Trace:
     products: Array
     status: Array  # (runs,): an index into STATUSES
     message: Array  # (runs,): what the driver saw, if a run ended oddly
-    settled: Array  # (runs,): the step from which the run stayed close to the answer, or NaN
+    last_far: Array  # (runs,): the last step that was far from the answer; NaN if nobody watched
 
     @property
     def filled(self) -> Array:
@@ -55,5 +55,5 @@ class Trace:
             products=nothing,
             status=np.full(runs, status),
             message=np.full(runs, message, dtype=object),
-            settled=nothing[0],
+            last_far=nothing[0],
         )

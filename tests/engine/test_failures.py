@@ -150,6 +150,7 @@ def test_passing_through_the_answer_is_not_arriving(cloud_c):
 
     row = lab.compare(cloud_c, [wanderer]).summary.iloc[0]
     assert (row.steps, row.steps_to_agree) == (7, 5)
+    assert lab.solve(cloud_c, wanderer).summary["steps_to_agree"] == [5]
 
 
 @settings(max_examples=60)
