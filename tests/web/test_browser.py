@@ -30,7 +30,8 @@ def page(browser, address, request):
 
 
 def centre(locator):
-    box = locator.bounding_box()
+    # An answer from the server may redraw the element while it is being measured.
+    box = next(filter(None, (locator.bounding_box() for _ in range(20))))
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
@@ -212,3 +213,12 @@ def test_a_finger_drags_adds_and_deletes(page):
     page.tap("#delete")
     expect(dots(page)).to_have_count(6)
     assert page.evaluate("document.body.scrollWidth") == 820
+
+
+def test_a_reload_keeps_the_points(page):
+    paste(page, "a,b\n2,2\n-2,-2\n1,-1\n-1,1")
+    expect(page.locator("#points-shares")).to_contain_text("80.00%")
+    page.reload()
+    expect(page.locator("#points-shares")).to_contain_text("80.00%")
+    page.select_option("#preset", index=0)
+    expect(page.locator("#points-shares")).to_contain_text("99.49%")

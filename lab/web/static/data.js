@@ -15,6 +15,18 @@ export function offer(presets, own) {
     state.clouds[count] = firstColumns(presets[count][0], count);
   }
   if (own) adopt(own);
+  restore();
+}
+
+/** A reload must not lose what was entered, so the tab keeps it. */
+function restore() {
+  for (const [count, cloud] of Object.entries(JSON.parse(sessionStorage.getItem("clouds")) ?? {})) {
+    const offered = tables[count].find((table) => JSON.stringify(table) === JSON.stringify(cloud.table));
+    if (!offered) tables[count].push(cloud.table);
+    state.clouds[count] = { ...cloud, table: offered ?? cloud.table };
+    pastes = Math.max(pastes, Number(/^Pasted table (\d+)$/.exec(cloud.table.title)?.[1] ?? 0));
+  }
+  addEventListener("pagehide", () => sessionStorage.setItem("clouds", JSON.stringify(state.clouds)));
 }
 
 function adopt(table) {
