@@ -23,6 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     add("--key", type=Path, metavar="DIR", help="the key from `assign`, to mark answers.yaml")
     add("--student", metavar="ID", help="whose submission this is, in the key")
+    add("--one", action="store_true", help="the folder is one student's, however it is laid out")
     add("--json", action="store_true", help="print Gradescope's results.json")
     add("--out", type=Path, metavar="DIR", help="for the pages; by default results/check-NAME")
     add("--seed", type=_whole, metavar="N", help="for the test inputs; by default the file itself")
@@ -42,7 +43,7 @@ def _check(arguments: argparse.Namespace) -> int:
 
     path, out = arguments.submission, arguments.out
     jobs, whole_class = plan(
-        path, arguments.assignment, arguments.key, arguments.student, arguments.seed
+        path, arguments.assignment, arguments.key, arguments.student, arguments.seed, arguments.one
     )
     if out is None and not arguments.json:
         out = Path("results", f"check-{path.resolve().stem}")

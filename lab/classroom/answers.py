@@ -21,6 +21,7 @@ from lab.core.errors import InputError
 from lab.experiment.document import parse_value
 
 FILE = "answers.yaml"
+NEARLY = 10  # tolerances: an answer this close was probably rounded
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _DECORATION = re.compile(r"np\.\w+|array|[()\[\]°\ufffd]|deg(ree)?s?|steps?|度")
 
@@ -57,11 +58,13 @@ KINDS = {
         "They should add up to the sum of your variables' variances.",
     ),
     "steps": Kind(
-        "The steps until each solver agrees with the SVD: steps_to_agree in summary.csv",
+        "The steps until each solver agrees with the SVD: the column steps_to_agree of "
+        "summary.csv, and not the column steps",
         1,
         "",
         lambda given, right: np.abs(given - right),
-        "Run your own experiment.yaml unchanged. The column `steps` counts something else.",
+        "Run your own experiment.yaml unchanged, and read steps_to_agree in summary.csv. The "
+        "terminal's `steps` is larger: a solver runs on after it first agrees.",
     ),
     "predicted_rate": Kind(
         "The factor by which theory says that each solver's error shrinks in a step",
@@ -87,6 +90,8 @@ def read_answers(text: str) -> dict[str, Any]:
     """The entries one by one, so that a slip in one costs only that: its value is a `Finding`."""
     text = unicodedata.normalize("NFKC", text).expandtabs(2).replace("```", "#")
     text = re.sub(r"^( *\w+) *:(?=\S)", r"\1: ", "\n".join(text.splitlines()), flags=re.MULTILINE)
+    # An id that has lost its quotes is still text: as a number, 007 would be student 7.
+    text = re.sub(r"^student: +(\d[\w.+-]*) *(#.*)?$", r'student: "\1"', text, flags=re.MULTILINE)
     with suppress(InputError):
         if isinstance(whole := parse_value(text, FILE), dict):
             return whole
@@ -144,7 +149,7 @@ def _judge(assignment: Assignment, record: Record, name: str, given: Any) -> lis
     kind, right, within = KINDS[name], record.answers[name], tolerance(assignment, name) + 1e-12
     parts = {name: (given, right)}
     if isinstance(right, dict):
-        typed = given if isinstance(given, Mapping) else {}
+        typed = _by_solver(given, list(right))
         parts = {f"{name} of {label}": (typed.get(label), right[label]) for label in right}
 
     faults, lost = [], 0.0
@@ -160,13 +165,26 @@ def _judge(assignment: Assignment, record: Record, name: str, given: Any) -> lis
             for tag, cause, lookalike in _slips(assignment, record, name):
                 if np.all(kind.distance(numbers, np.atleast_1d(lookalike)) <= within):
                     return [Finding(tag, f"Your answer for {name} {cause}.", kind.hint)]
-            faults.append(("unknown", f"Your {part}, {value}, is not right for your data."))
+            fault = "is not right for your data."
+            if np.all(kind.distance(numbers, expected) <= NEARLY * within) and name != "steps":
+                fault = "is close, but not close enough. Did you round too much?"
+            faults.append(("unknown", f"For {part} you gave {value}, which {fault}"))
             lost -= 1 - off.mean()
     if not faults:
         return []
     tag = "missing" if all(tag == "missing" for tag, _ in faults) else "unknown"
     what = " ".join(sentence for _, sentence in faults)
     return [Finding(tag, what, kind.hint, extent=(lost + len(faults)) / len(parts))]
+
+
+def _by_solver(given: Any, labels: list[str]) -> Mapping[str, Any]:
+    """A plain list of numbers is taken in the order of the answer sheet."""
+    if isinstance(given, Mapping):
+        return given
+    numbers = numbers_in(given, len(labels))
+    if numbers is None:
+        return {}
+    return {label: f"{number:g}" for label, number in zip(labels, numbers, strict=True)}
 
 
 def _slips(assignment: Assignment, record: Record, name: str) -> Iterator[tuple[str, str, Any]]:

@@ -59,6 +59,7 @@ def plan(
     key_folder: Path | None = None,
     student: str | None = None,
     seed: int | None = None,
+    one: bool = False,
 ) -> tuple[list[Job], bool]:
     """The jobs for a file or a folder, and whether they are a class."""
     if not path.exists():
@@ -67,7 +68,7 @@ def plan(
         path = path.resolve()
         if is_key(path / KEY_FOLDER) and (path / HANDOUTS_FOLDER).is_dir():
             path /= HANDOUTS_FOLDER
-    whole_class = path.is_dir() and not student and not is_one_students(path)
+    whole_class = path.is_dir() and not (one or student or is_one_students(path))
     key = _find_key(path, whole_class, assignment_file, key_folder)
 
     # A student's copy of the assignment is theirs to edit, so it serves only a self-check.
@@ -157,6 +158,8 @@ def check(job: Job) -> Checked:
     marks, notes = list(code.marks), list(code.notes)
     if job.has_key:
         marks += answers.mark_answers(assignment, job.record, submission.filled_in())
+        if job.record and submission.answers and job.record.folder != submission.label:
+            notes.append(f"This work is marked as that of student {job.record.id}.")
     elif submission.answers:
         notes.append(f"{answers.FILE} is not in this score: marking it takes the lecturer's key.")
         given = submission.filled_in()

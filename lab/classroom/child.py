@@ -153,7 +153,8 @@ class Runner:
 
         path: list[Any] = []
         # A slow iteration is not cut off as a timeout: it is judged on the steps that it made.
-        deadlines = time.process_time() + self.seconds / 10, time.perf_counter() + self.seconds
+        processor_deadline = time.process_time() + self.seconds / 2
+        clock_deadline = time.perf_counter() + WALL_CLOCK_FACTOR * self.seconds / 2
         reply |= {"iterated": True, "ended": False}
         try:
             for step, value in enumerate(itertools.islice(iterates, steps)):
@@ -162,13 +163,14 @@ class Runner:
                     reply["kind"] = describe(value)
                     return
                 path.append(w := w.ravel())
-                if step < 200 or step % 20 == 0:
+                if time.process_time() > processor_deadline or time.perf_counter() > clock_deadline:
+                    return
+                if step < 200 or step % 20 == 0:  # the test costs more than most steps do
                     with np.errstate(all="ignore"):
                         w = w / np.abs(w).max()
                         Sw = S @ w
                         residual = np.abs(Sw - (w @ Sw) / (w @ w) * w).max() / S.trace()
-                    late = time.process_time() > deadlines[0] and step > 120
-                    if not residual > 1e-10 or late or time.perf_counter() > deadlines[1]:
+                    if not residual > 1e-10:
                         return
             reply["ended"] = len(path) < steps
         finally:

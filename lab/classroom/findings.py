@@ -30,6 +30,7 @@ MISTAKES = {
     "unknown": ("The answer is wrong, for no cause that the checker knows", 1.0),
 }
 EVERYTHING = math.inf  # the extent of a mistake that leaves nothing to give credit for
+ALREADY_COUNTED = 0.0  # the extent of a finding that only follows from another
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The files that one student gets. Nothing here sees the secret or a right answer."""
 
+import inspect
 import json
 import re
 import textwrap
@@ -40,13 +41,15 @@ def shared_files(assignment: Assignment) -> dict[str, str]:
 def personal_files(
     assignment: Assignment, student: Student, personal: Personal, blanks: Mapping[str, Any]
 ) -> dict[str, str]:
-    own = [{"name": f"{SOLUTION}:iterate", "label": "yours"}] * ("iterate" in assignment.tasks)
+    solvers = ["svd", *assignment.solvers]
+    if "iterate" in assignment.tasks:
+        solvers.append({"name": f"{SOLUTION}:iterate", "label": "yours"})
     experiment = {
         "title": assignment.title,
         "data": {"file": DATA},
         "ddof": assignment.ddof,
         "start": personal.start.tolist(),
-        "solvers": ["svd", *assignment.solvers, *own],
+        "solvers": solvers,
     }
     files = {EXPERIMENT: dump_yaml(experiment), "task.html": task_sheet(assignment, student)}
     if assignment.asked:
@@ -64,7 +67,7 @@ def starter(assignment: Assignment) -> str:
         if name in assignment.tasks:
             first, *rest = task.requirements_for(assignment.ddof)
             details = "".join(f"    {line}\n" for line in rest)
-            ending = "    yield w\n" * (name == "iterate")
+            ending = "    yield w\n" if inspect.isgeneratorfunction(task.solution) else ""
             parts.append(
                 f'def {task.signature}:\n    """{first}\n\n{details}    """\n'
                 f'    raise NotImplementedError("write {name} in {SOLUTION}")\n{ending}'
@@ -102,14 +105,14 @@ def _cell(value: Any) -> str:
 def task_sheet(assignment: Assignment, student: Student) -> str:
     n, d = assignment.data.n, len(assignment.data.eigenvalues)
     points = assignment.tasks | {name: asked.points for name, asked in assignment.asked.items()}
-    commands = [f"python -m lab.check {SOLUTION}"] * bool(assignment.tasks)
+    commands = [f"python -m lab.check {SOLUTION}"] if assignment.tasks else []
     sections = [
         Section(
             "Your problem",
             [
                 *filter(None, [assignment.about]),
-                f"{DATA} holds {n} observations of {d} variables. It is yours alone: a classmate's "
-                f"answers will not fit it. {EXPERIMENT} runs {', '.join(assignment.rivals)} on it. "
+                f"{DATA} holds {n} observations of {d} variables. Every student's cloud is "
+                f"different. {EXPERIMENT} runs {', '.join(assignment.rivals)} on yours. "
                 "Work in this folder, with these commands:",
             ],
             code="\n".join([*commands, f"python -m lab.run {EXPERIMENT}"]),
@@ -126,7 +129,8 @@ def task_sheet(assignment: Assignment, student: Student) -> str:
             "points": [asked.points for asked in assignment.asked.values()],
             "what to give": [answers.prompt(assignment, name) for name in assignment.asked],
         }
-        sections.append(Section(f"Fill in {answers.FILE}", table=as_columns(table)))
+        text = ["Only your lecturer can mark these, so your own check leaves their points out."]
+        sections.append(Section(f"Fill in {answers.FILE}", text, table=as_columns(table)))
     if assignment.questions:
         text = ["Your lecturer reads these. The checker gives them no points."]
         sections.append(Section(f"Answer in {QUESTIONS}", text, bullets=assignment.questions))
@@ -135,9 +139,10 @@ def task_sheet(assignment: Assignment, student: Student) -> str:
         answers.FILE: assignment.asked,
         QUESTIONS: assignment.questions,
     }
+    whom = f"{student.name} ({student.id})" if student.name else student.id
     verdict = (
-        f"For {' '.join(filter(None, [student.id, student.name]))}. Worth "
-        f"{sum(points.values()):g} points. Hand in this folder, with your work in "
+        f"For {whom}. Worth {sum(points.values()):g} points. "
+        "Hand in this folder, with your work in "
         f"{', '.join(file for file, wanted in work.items() if wanted)}."
     )
     return render_page(assignment.title, verdict, sections)

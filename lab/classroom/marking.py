@@ -11,10 +11,11 @@ import numpy as np
 
 from lab.classroom.child import WALL_CLOCK_FACTOR
 from lab.classroom.course import Course
-from lab.classroom.findings import Finding, credit
+from lab.classroom.findings import ALREADY_COUNTED, Finding, credit
 from lab.classroom.isolation import DIED, TIMEOUT, Limits, Probe, Reply, run_isolated
 from lab.classroom.source import Source
 from lab.classroom.task import Task, Trial, all_tasks, extent
+from lab.core.directions import angle_between
 
 UNCLEAN_LOAD = 0.1  # what each task loses when the file cannot be imported as it stands
 _NOT_THE_STUDENTS_FAULT = ("FileNotFoundError", "PermissionError", "ModuleNotFoundError")
@@ -91,9 +92,10 @@ def mark_code(
             # A mistake costs once: try again with right versions of the functions it builds on.
             stand_ins = {helper: tasks[helper].worked_solution(ddof) for helper in faulty}
             replies = run_isolated(source, {name: probes[name]}, limits, stand_ins).replies[name]
-            if not _examine(task, trials(name, replies), source, ddof):
-                note = f"It fails only through your {' and '.join(faulty)}, so it keeps its points."
-                mark = Mark(name, points[name], note=note)
+            own = _examine(task, trials(name, replies), source, ddof)
+            if credit(own) > credit(findings):
+                note = f"It is marked with a right {' and '.join(faulty)} in place of yours."
+                mark = Mark(name, points[name], own, note)
         marks[name] = mark
 
     notes, loading = _loading_faults(source, transcript.loading, tasks)
@@ -109,9 +111,7 @@ def _faulty_helpers(earlier: Mapping[str, Mark], source: Source) -> list[str]:
     return [
         helper
         for helper, mark in earlier.items()
-        if mark.findings
-        and "missing" not in mark.tags
-        and re.search(rf"(?<!def )\b{helper}\(", source.text)
+        if mark.findings and re.search(rf"(?<!def )\b{helper}\(", source.text)
     ]
 
 
@@ -132,9 +132,10 @@ def _examine(task: Task, trials: list[Trial], source: Source, ddof: int) -> list
     if failed:
         fatal = failed[-1].reply.error in (TIMEOUT, DIED)
         share = 1 if fatal else extent(len(failed), len(trials))
-        findings.append(_failure(failed[-1 if fatal else 0], source, share))
-        if task.explain_crash and not fatal:
-            findings += task.explain_crash(failed)
+        causes = task.explain_crash(failed) if task.explain_crash and not fatal else []
+        if causes and not any(finding.tag == "unknown" for finding in findings):
+            share = ALREADY_COUNTED
+        findings += [_failure(failed[-1 if fatal else 0], source, share), *causes]
     if changed := next((trial for trial in ran if trial.reply.changed), None):
         names = [
             n for place, n in enumerate(changed.probe.inputs) if place in changed.reply.changed
@@ -157,10 +158,11 @@ def _fits(trial: Trial) -> bool:
 
 
 def _forgive_late_error(trial: Trial) -> Trial:
-    """A singular system or a zero residual is natural once an iteration has converged."""
+    """A singular system or a zero residual is natural once an iteration is on a component."""
     if trial.reply.error and trial.reply.iterated and _fits(trial):
         ended = Trial(trial.probe, replace(trial.reply, error="", ended=True))
-        if Course(ended).errors[-1] < 1e-6:
+        course = Course(ended)
+        if angle_between(course.path[-1], course.axes).min() < 1e-6:
             return ended
     return trial
 

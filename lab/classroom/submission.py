@@ -32,7 +32,7 @@ class Submission:
 
     def source(self) -> Source | Finding:
         if self.code is None:
-            instead = f" Not read: {', '.join(self.unread[:3])}." * bool(self.unread)
+            instead = f" Not read: {', '.join(self.unread[:3])}." if self.unread else ""
             hint = f"Hand in {SOLUTION} as a plain file, not a notebook, an archive or a link."
             return Finding("missing", f"No Python file was handed in.{instead}", hint)
         try:
@@ -80,10 +80,12 @@ def of_folder(folder: Path) -> Submission:
 
 
 def is_one_students(folder: Path) -> bool:
-    scripts = [path.name for path in folder.glob("*.py")]
     if any(_is_plain(each / SOLUTION) for each in _entries(folder)):
         return False
-    return (folder / answers.FILE).is_file() or scripts == [SOLUTION]
+    if (folder / answers.FILE).is_file():
+        return True
+    others = [path for path in folder.glob("*.py") if path.name != SOLUTION and _is_plain(path)]
+    return (folder / SOLUTION).is_file() and not any(map(_tasks_written, others))
 
 
 def of_class(folder: Path) -> list[Submission]:
@@ -133,17 +135,19 @@ def _is_plain(path: Path) -> bool:
     return os.path.isfile(path) and not path.is_symlink()  # noqa: PTH113 (it never raises)
 
 
-def _promise(script: Path) -> tuple[int, bool]:
-    """Prefers the file with the most tasks written, so an untouched starter loses to a copy."""
+def _promise(script: Path) -> tuple[bool, int, bool]:
+    """Ranks solution.py first, unless it is the untouched starter and the work is in a copy."""
+    written, well_named = _tasks_written(script), script.name == SOLUTION
+    return well_named and written > 0, written, well_named
+
+
+def _tasks_written(script: Path) -> int:
     try:
         text = _read(script)
     except (InputError, OSError):
-        text = b""
+        return 0
     defined = sum(f"def {name}".encode() in text for name in all_tasks())
-    written = max(defined - text.count(b"raise NotImplementedError"), 0)
-    return (
-        len(all_tasks()) if script.name == SOLUTION and written else written
-    ), script.name == SOLUTION
+    return max(defined - text.count(b"raise NotImplementedError"), 0)
 
 
 def _companions(code: Path) -> list[Path]:

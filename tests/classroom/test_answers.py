@@ -39,6 +39,7 @@ def marked(text):
         "eigenvalues: [0.02826 5.553]",
         "eigenvalues: 5,553; 0,02826",
         "eigenvalues: [np.float64(5.5534), np.float64(2.826e-2)]",
+        "steps: [30, 20]",
         "steps:\r\n\tpower:31\r\n\tmomentum: 20 steps",
     ],
 )
@@ -67,6 +68,16 @@ def test_a_wrong_answer_is_named_without_giving_the_right_one(text, tag, score):
     mark = marked(text)[text.split(":")[0]]
     assert (mark.tags, mark.score) == ([tag], score)
     assert not any(right in mark.text for right in ("37.5627", "0.028", "0.79", "30"))
+
+
+def test_a_rounded_answer_is_told_from_a_wrong_one():
+    assert "round" in marked("angle_deg: 37.6")["angle_deg"].text
+    assert "round" not in marked("angle_deg: 20")["angle_deg"].text
+
+
+@pytest.mark.parametrize("id_", ["007", "1e5", "2024_01", "2024-01-02", "1.10", "山田", "1 a"])
+def test_an_id_without_quotes_is_kept_as_typed(id_):
+    assert read_answers(f"student: {id_}  # me\r\nangle_deg: 1")["student"] == id_
 
 
 def test_one_unreadable_entry_costs_only_itself():

@@ -43,6 +43,23 @@ def test_json_is_gradescopes_and_writes_nothing(course, capsys):
     assert as_json(capsys, "upload", "--key", course, "--student", "山田")[1]["score"] < 110
 
 
+def test_one_keeps_gradescopes_format_whatever_is_uploaded(course, capsys):
+    hand_in(course, "007", Path("nested/my work"))
+    Path("empty").mkdir()
+    nested, empty = (
+        as_json(capsys, upload, "--one", "--key", course)[1] for upload in ("nested", "empty")
+    )
+    assert (nested["score"], empty["score"], len(empty["tests"])) == (120, 0, 9)
+    assert "student 007" in nested["output"]
+
+
+def test_a_helper_module_is_not_a_classmate(course, complete, capsys):
+    Path("work").mkdir()
+    Path("work/solution.py").write_text(complete("import tools\n"))
+    Path("work/tools.py").write_text("STEPS = 100\n")
+    assert as_json(capsys, "work")[1]["score"] == 100
+
+
 def test_a_self_check_plots_the_measured_rate(course, complete, capsys):
     Path("mine.py").write_bytes((complete("# 固有ベクトルを求める\n")).encode("cp932"))
     assert check.main(["mine.py"]) == 0

@@ -37,6 +37,29 @@ def test_a_slight_mistake_keeps_more_points_than_a_grave_one_or_both(mark):
     assert mark("", ddof=0)["covariance"].tags == ["wrong_divisor"]
 
 
+def test_one_mistake_costs_once(mark):
+    marks = mark(
+        "def covariance(X):\n    Z = X - X.mean(axis=1)\n    return Z.T @ Z / (len(X) - 1)\n"
+        "def variance_gradient(S, w):\n    raise NotImplementedError\n"
+        "def iterate(S, w):\n    while True:\n        w = w + 0.1 * variance_gradient(S, w)\n"
+        "        w = w / np.linalg.norm(w)\n        yield w\n"
+    )
+    assert (set(marks["covariance"].tags), marks["covariance"].score) == (
+        {"wrong_axis", "crash"},
+        8,
+    )
+    assert (marks["iterate"].tags, marks["iterate"].score) == (["unit_dependent_step"], 12)
+
+
+def test_a_fixed_tolerance_is_told_apart_from_too_few_steps(mark):
+    body = "        w = S @ w / np.linalg.norm(S @ w)\n        yield w\n"
+    loops = ("while np.linalg.norm(S @ w - (w @ S @ w) * w) > 1e-6", "for _ in range(20)")
+    tolerance, count = (mark(f"def iterate(S, w):\n    {loop}:\n{body}", 0) for loop in loops)
+    assert "other units" in tolerance["iterate"].text
+    assert count["iterate"].tags == ["stops_early"]
+    assert "other units" not in count["iterate"].text
+
+
 def test_handing_back_the_input_earns_nothing(mark):
     marks = mark(
         "def covariance(X): return X\ndef leading_eigenvector(S): return S[0]\n"

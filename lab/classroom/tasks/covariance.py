@@ -63,7 +63,8 @@ ADVICE = {
         "Moving the whole cloud must not change its covariance. Try yours on X + 100.",
     ),
     "wrong_axis": (
-        "Your covariance confuses the rows, which are observations, with the columns.",
+        "Your covariance takes a mean or a product along the wrong axis, or along both: the rows "
+        "are observations, and the columns are variables.",
         "Print each shape for a 4 × 3 input. There is one mean for each variable, and one row "
         "and column of the result.",
     ),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lab.classroom.course import CLOSE_ENOUGH, Course
-from lab.classroom.findings import EVERYTHING, Finding
+from lab.classroom.findings import ALREADY_COUNTED, EVERYTHING, Finding
 from lab.classroom.isolation import Probe
 from lab.classroom.task import (
     LARGE,
@@ -22,6 +22,7 @@ from lab.core.directions import angle_between, unit
 
 STEPS = 5_000
 LENGTH_WITHIN = 1e-3
+GUARDED_LENGTH_WITHIN = 0.05  # where S is tiny, the usual guard `norm + 1e-8` shortens a vector
 HINTS = {
     "not_normalised": "Which vector do you rescale, by which norm, and do you go on with it?",
     "descends": "PCA looks for the most variance. Which way does the gradient point?",
@@ -72,7 +73,11 @@ def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
     courses = [Course(trial) for trial in trials]
     findings: dict[str, Finding] = {}
     for tag, what, course in _faults(courses):
-        share = EVERYTHING if tag == "stops_early" and not _climbs(courses) else 1
+        share = 1.0
+        if tag == "stops_early" and not _climbs(courses):
+            share = EVERYTHING
+        elif tag == "smallest_component" and "descends" in findings:
+            share = ALREADY_COUNTED
         findings.setdefault(tag, Finding(tag, what, HINTS[tag], course.example(), share))
     failed = [course for course in courses if not course.succeeds]
     # A wrong length explains an overflow, but not a wrong direction.
@@ -107,7 +112,8 @@ def _not_a_generator(trial: Trial, trials: list[Trial]) -> Finding:
 def _faults(courses: list[Course]) -> Iterator[tuple[str, str, Course]]:
     for course in courses:
         lengths = course.lengths[: course.steps + 1]
-        if (off := np.flatnonzero(np.abs(lengths - 1) > LENGTH_WITHIN)).size:
+        within = GUARDED_LENGTH_WITHIN if course.S.trace() < SMALL else LENGTH_WITHIN
+        if (off := np.flatnonzero(np.abs(lengths - 1) > within)).size:
             what = f"Your vector at step {off[0]} has length {lengths[off[0]]:.5g}, and not 1."
             yield "not_normalised", what, course
 
@@ -139,10 +145,10 @@ def _faults(courses: list[Course]) -> Iterator[tuple[str, str, Course]]:
                 what = f"After step {course.steps} your numbers overflow or vanish: something "
                 yield "not_normalised", what + "that you carry along is never rescaled.", course
         elif course.ended and course.was_closing_in:
-            yield "stops_early", _ended(course), course
+            yield "stops_early", _ended(course) + _in_other_units(course, courses), course
         elif _freezes(course):
             what = f"Your vector stops moving while still {course.errors[-1]:.2g} rad from PC1."
-            yield "stops_early", what, course
+            yield "stops_early", what + _in_other_units(course, courses), course
 
 
 def _unit_dependence(courses: list[Course]) -> Course | None:
@@ -185,11 +191,17 @@ def _ended(course: Course) -> str:
     )
 
 
+def _in_other_units(failed: Course, courses: list[Course]) -> str:
+    if any(course.converged for course in courses if len(course.S) == len(failed.S)):
+        return " It gets there on the same cloud in other units, so look for a fixed tolerance."
+    return ""
+
+
 def _symptom(course: Course) -> str:
     if course.broke:
         return f"Your vector at step {course.steps + 1} is zero, infinite or NaN."
     if course.steps > 1 and course.moves[1:].max() < 1e-14:
-        return "You yield the same vector again and again, and it is not the first component."
+        return "You yield one wrong vector again and again. Does a step start from the last result?"
     doing = "keeps jumping about" if course.moves[-1:].sum() > 1e-2 else "does not reach PC1"
     return (
         f"Your iteration {doing}: after {course.steps} steps it is {course.errors[-1]:.2g} rad off."
