@@ -74,7 +74,7 @@ def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
     findings: dict[str, Finding] = {}
     for tag, what, course in _faults(courses):
         share = 1.0
-        if tag == "stops_early" and not _climbs(courses):
+        if tag == "stops_early" and "descends" not in findings and not _climbs(courses):
             share = EVERYTHING
         elif tag == "smallest_component" and "descends" in findings:
             share = ALREADY_COUNTED
@@ -129,6 +129,12 @@ def _faults(courses: list[Course]) -> Iterator[tuple[str, str, Course]]:
         if descents[0].settled_on and descents[0].steps_downhill is None:
             what = "It heads for the last component, and takes no gradient steps to get there."
             yield "smallest_component", what, descents[0]
+        # A fixed count of steps, too few even for the easiest descent, is too few uphill too.
+        easiest = courses[0]
+        fixed_count = all(c.ended and c.steps == easiest.steps > 1 for c in courses)
+        if fixed_count and not by_units and not easiest.settled_on:
+            what = f"Your generator always ends after {easiest.steps} steps, while still moving."
+            yield "stops_early", what, easiest
         return
     for course in failed:
         if by_units:
