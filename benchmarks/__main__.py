@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 
-from benchmarks.harness import Result
+from benchmarks.harness import Result, duration
 
 SUITES = ("main_job", "sweeps", "analysis", "classroom", "explorer")
 
@@ -19,10 +19,6 @@ def standing(result: Result) -> str:
             else f"{met}misses aim {result.aim:g}×"
         )
     return f"meets {result.must:g}×" if result.must else ""
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
 
 
 def main() -> None:

@@ -34,6 +34,10 @@ def seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
 def process(*arguments: object, status: int = 0) -> Callable[[], None]:
     """A job that runs Python as a whole process, and checks its exit status."""
 

@@ -19,8 +19,8 @@ def fix_signs(components: Array, tie: float | Array = SIGN_TIE) -> Array:
     """Make each component's largest entry positive. A tie goes to the first variable."""
     size = np.abs(components)
     leader = np.argmax(size >= size.max(axis=-1, keepdims=True) - tie, axis=-1, keepdims=True)
-    flip = np.take_along_axis(components, leader, axis=-1) < 0
-    return np.where(flip, -components, components) + 0.0  # adding zero clears -0.0
+    signs = np.copysign(1, np.take_along_axis(components, leader, axis=-1))
+    return np.asarray(components * signs + 0.0)  # adding zero clears -0.0
 
 
 def angle_between(a: Array, b: Array) -> Array:

@@ -165,7 +165,7 @@ def _workbook(content: bytes, name: str, sheet: str | None) -> Cells:
         ]
         grids = {}
         for title in visible if sheet is None else [sheet]:
-            page = book.get_sheet_by_name(title)
+            page = book.get_sheet_by_name(title, load_merged_cells=False)
             _check_size(name, page.total_height * page.total_width, MAX_CELLS, "cells")
             grids[title] = page.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -1,21 +1,21 @@
 """Runs one solver on a batch of problems: k components each, deflated, signed and recorded."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from time import perf_counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.core.directions import SIGN_TIE, complete_basis, fix_signs, unit
+from lab.core.directions import complete_basis, unit
 from lab.core.errors import InputError
-from lab.core.problem import Problem
 from lab.engine.deflation import Subspace
 from lab.engine.log import Log
 from lab.engine.operators import MAX_BATCHED_SIDE, Matrix, Stack
 from lab.engine.search import Measure, Search
-from lab.engine.settings import SOLVER_STREAM, Settings, check_fits, draw_starts, random_stream
+from lab.engine.settings import SOLVER_STREAM, check_fits, draw_starts, random_stream
+from lab.engine.solution import Batch, Solution
 from lab.engine.stepper import Stepper, describe_failure
 from lab.engine.trace import CONVERGED, ERROR, SKIPPED, Trace
 from lab.solvers.registry import Solver
@@ -27,43 +27,6 @@ MAX_RECORDED_CELLS = 20_000_000
 IsClose = Callable[[int, Array, Array], Array]
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Runs of one solver on problems of one shape."""
-
-    settings: Settings
-    problems: Sequence[Problem]
-    repeats: Sequence[int]  # with the seed, these pick each run's random numbers
-    k: int = 1
-    start: Array | None = None
-    seed: int = 0
-    every_step: bool = True
-
-
-@dataclass(frozen=True)
-class Solution:
-    batch: Batch
-    traces: list[Trace]  # one for each component
-    seconds: float = 0.0
-
-    @cached_property
-    def components(self) -> Array:
-        """(runs, k, d): unit rows, signed by the rule."""
-        rows = unit(np.stack([trace.iterate[:, -1].T for trace in self.traces], axis=1).copy())
-        residual = np.stack([trace.residual[-1] for trace in self.traces], axis=1)
-        # A rougher answer needs a wider tie, or its error would choose the sign.
-        roughness = np.fmax.accumulate(np.nan_to_num(residual), axis=1)  # errors are inherited
-        tie = np.maximum(20 * np.minimum(roughness, 2e-3), SIGN_TIE)
-        return fix_signs(rows, tie[..., np.newaxis])
-
-    @cached_property
-    def variances(self) -> Array:
-        """(runs, k), in the data's units."""
-        units = np.array([problem.unit for problem in self.batch.problems])[:, np.newaxis]
-        working = np.stack([trace.variance[-1] for trace in self.traces], axis=1)
-        return np.asarray(np.maximum(working, 0) * units * units)
-
-
 def takes_batches(solver: Solver, d: int) -> bool:
     """Whether a batch for this solver may hold more than one run."""
     vectorised = solver.batched and solver.kind == "iterative" and d <= MAX_BATCHED_SIDE
@@ -71,35 +34,40 @@ def takes_batches(solver: Solver, d: int) -> bool:
 
 
 def run_batch(batch: Batch, is_close: IsClose | None = None) -> Solution:
-    solver, first, runs = batch.settings.solver, batch.problems[0], len(batch.problems)
+    solver = batch.settings.solver
     check_fits(batch.settings, max(batch.problems, key=lambda problem: problem.unit != 1))
-    if obstacle := solver.obstacle(first):
-        nothing = np.full((first.d, runs), np.nan)
-        return Solution(batch, [Trace.at_once(nothing, nothing[0], SKIPPED, obstacle)] * batch.k)
-    began = perf_counter()
+    if solver.kind == "direct" or solver.obstacle(batch.problems[0]):
+        return _run_direct(batch)
     # A failing run divides by zero or overflows; its status reports that, not a warning.
     with np.errstate(all="ignore"):
-        traces = _run_direct(batch) if solver.kind == "direct" else _run_iterative(batch, is_close)
-    return Solution(batch, traces, perf_counter() - began)
+        return Solution.of_traces(batch, _run_iterative(batch, is_close))
 
 
-def _run_direct(batch: Batch) -> list[Trace]:
+def _run_direct(batch: Batch) -> Solution:
     solver, k, runs = batch.settings.solver, batch.k, len(batch.problems)
-    components, variances = np.full((k, batch.problems[0].d, runs), np.nan), np.zeros((k, runs))
-    status, message = np.full(runs, CONVERGED), np.full(runs, "", dtype=object)
+    rows, variances = np.empty((runs, k, batch.problems[0].d)), np.zeros((runs, k))
+    status, message = np.array([CONVERGED] * runs), np.array([""] * runs, dtype=object)
     for run, problem in enumerate(batch.problems):
-        options = dict(batch.settings.options)
-        if solver.options.takes_rng:
-            options["rng"] = random_stream(batch.seed, batch.repeats[run], SOLVER_STREAM)
         try:
-            values, rows = solver.function(problem, k, **options)
-            variances[: min(k, len(values)), run] = values[:k]
-            components[..., run] = complete_basis(rows, k)
+            if obstacle := solver.obstacle(problem):
+                status[run], message[run] = SKIPPED, obstacle
+            else:
+                values, found = solver.function(problem, k, **_options(batch, run))
+                variances[run, : len(values)], rows[run] = values[:k], complete_basis(found, k)
         except InputError:
             raise
         except Exception as error:
             status[run], message[run] = ERROR, describe_failure(error, solver)
-    return [Trace.at_once(components[j], variances[j], status, message) for j in range(k)]
+        if status[run] != CONVERGED:
+            rows[run] = variances[run] = np.nan
+    return Solution.of_direct(batch, rows, variances, status, message)
+
+
+def _options(batch: Batch, run: int) -> dict[str, Any]:
+    options = dict(batch.settings.options)
+    if batch.settings.solver.options.takes_rng:
+        options["rng"] = random_stream(batch.seed, batch.repeats[run], SOLVER_STREAM)
+    return options
 
 
 def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
@@ -108,9 +76,7 @@ def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
     drawn = {i: draw_starts(d, batch.k, batch.start, batch.seed, i) for i in set(batch.repeats)}
     starts = np.stack([drawn[repeat] for repeat in batch.repeats], axis=-1)
     space = Subspace.of(batch.problems, starts)
-    options = dict(settings.options)
-    if settings.solver.options.takes_rng:
-        options["rng"] = random_stream(batch.seed, batch.repeats[0], SOLVER_STREAM)
+    options = _options(batch, 0)
 
     def search(space: Subspace, start: Array, test: Callable[[Array, Array], Array]) -> Trace:
         def begin(live: Array, w: Array, products: float) -> tuple[Stepper, Measure]:

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,14 +10,18 @@ import numpy as np
 from lab.core.arrays import Array, Columns, to_frame
 from lab.core.errors import InputError
 from lab.core.problem import Problem
-from lab.engine.driver import Batch, Solution, run_batch
+from lab.engine.driver import run_batch
 from lab.engine.judge import VERDICTS, Judgement
 from lab.engine.settings import check_k, check_start, configure
+from lab.engine.solution import Batch, Solution
 from lab.engine.trace import STATUSES
-from lab.solvers.registry import Function, Solver, find_solver
+from lab.solvers.registry import Function, Solver
+from lab.solvers.source import SolverSource
 
 if TYPE_CHECKING:
     import pandas as pd
+
+HERE = Path()
 
 
 class Fit:
@@ -28,8 +33,8 @@ class Fit:
         self.solver = solution.batch.settings.solver
         self.components: Array = solution.components[0]  # (k, d): unit rows, signed by the rule
         self.variances: Array = solution.variances[0]
-        self.status = STATUSES[max(trace.status[0] for trace in solution.traces)]
-        steps = [int(trace.step[-1, 0]) for trace in solution.traces]
+        self.status = STATUSES[max(solution.status[0].tolist())]
+        steps: list[int] = solution.steps[0].tolist()
         self.steps = steps[0] if self.solver.kind == "block" else sum(steps)
 
     @cached_property
@@ -94,10 +99,11 @@ def solve(
 ) -> Fit:
     """Find the first k principal components of X, which has a row for each observation.
 
-    `solver` is a name from `list_solvers()` or a generator function `f(S, w)`. The options are
-    the solver's own, with `tol` (on the residual) and `max_steps` (for each component).
+    `solver` is a name from `list_solvers()`, a generator function `f(S, w)` or "mine.py:f".
+    The options are the solver's own, with `tol` (on the residual) and `max_steps` (for each
+    component).
     """
-    settings = configure(find_solver(solver), options)
+    settings = configure(SolverSource.of(solver, HERE).load(), options)
     problem = X if isinstance(X, Problem) else Problem(X, scale=scale, ddof=ddof)
     check_k(k, problem.d)
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:

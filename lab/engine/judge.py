@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ import numpy as np
 from lab.core.arrays import Array, Columns, concatenate, select
 from lab.core.directions import heading_degrees
 from lab.engine import rates
-from lab.engine.driver import Batch, Solution, run_batch, takes_batches
+from lab.engine.driver import run_batch, takes_batches
 from lab.engine.reasons import Evidence, explain, explain_success
 from lab.engine.reference import Target, reference_for
 from lab.engine.settings import IN_DATA_UNITS
+from lab.engine.solution import Batch, Solution
 from lab.engine.surface import surface_plane
-from lab.engine.trace import CONVERGED, DIVERGED, MARKS, SKIPPED, STATUSES, Trace
+from lab.engine.trace import CONVERGED, DIVERGED, ERROR, MARKS, SKIPPED, STATUSES, Trace
 from lab.solvers.toolkit import Theory, norm
 
 VERDICTS = ("agrees", "inaccurate", "wrong_component")
@@ -24,15 +26,18 @@ MAX_LISTED_VARIABLES = 16  # past this, tables leave out the entries w1, w2, …
 def run_and_judge(batch: Batch) -> "Judgement":
     targets = [Target(batch.problems, j) for j in range(batch.k)]
     within = batch.settings.agree_within_rad
+    began = perf_counter()
     solution = run_batch(batch, lambda j, runs, w: targets[j].angles(w, runs) <= within)
-    return Judgement(solution, targets)
+    return Judgement(solution, targets, perf_counter() - began)
 
 
 class Judgement:
     """The rows of summary.csv and trajectories.csv for a batch, with `run` counted from 0."""
 
-    def __init__(self, solution: Solution, targets: list[Target] | None = None) -> None:
-        self.solution = solution
+    def __init__(
+        self, solution: Solution, targets: list[Target] | None = None, seconds: float = 0.0
+    ) -> None:
+        self.solution, self.seconds = solution, seconds
         batch = solution.batch
         targets = targets or [Target(batch.problems, j) for j in range(batch.k)]
         with np.errstate(all="ignore"):
@@ -69,6 +74,8 @@ class _Component:
         self.rate = self._predict(self.settings.options)
         # Rounding in S turns a component by about 1e-16 over its gap, as a share of λ₁.
         rounding = rates.ROUNDING_FLOOR / np.fmin(self.gap * target.share_of_top * 3, 1)
+        if "h" in self.settings.options:
+            rounding = np.fmax(rounding, rates.DIFFERENCE_FLOOR)
         if self.settings.solver.sublinear:  # it can look straight for a while, but has no rate
             rounding[:] = np.inf
         alone = not takes_batches(self.settings.solver, solution.batch.problems[0].d)
@@ -108,13 +115,13 @@ class _Component:
             "steps": trace.step[-1],
             "products": trace.products[-1],
             "variance": self.solution.variances[:, self.index],
-            "angle_error_rad": error,
+            "angle_error_rad": np.where(trace.status == ERROR, np.nan, error),
             "residual": trace.residual[-1],
             "gap": self.gap,
             "unique": self.target.unique,
             "predicted_rate": self.rate,
             "rate_is_bound": np.full(runs, settings.solver.rate_is_bound),
-            "measured_rate": self.measured.rate,
+            "measured_rate": self._measured_rate(),
             "measured_order": self.measured.order,
             # Near the answer the residual is the angle times the gap.
             "predicted_steps": self._steps_to(settings.tol / self.gap),
@@ -125,6 +132,19 @@ class _Component:
             table["angle_deg"] = heading_degrees(vectors)
         table["reason"] = self._reasons(table, agrees, rival, inherited)
         return table | _entries(vectors.T)
+
+    def _measured_rate(self) -> Array:
+        trace, measured = self.trace, self.measured
+        if not self.settings.solver.memoryless or len(self.target.spectrum) <= 2:
+            return measured.rate
+        rate = measured.rate.copy()
+        for run in np.flatnonzero(~np.isnan(rate)).tolist():
+            reference = reference_for(self.solution.batch.problems[run])
+            slots = (trace.step[:, run, np.newaxis] == measured.span[:, run]).argmax(axis=0)
+            along, across = reference.split(trace.iterate[:, slots, run], self.index)
+            steps = np.ptp(measured.span[:, run])
+            rate[run] = rates.slowest_part(along, across, steps, measured.floor[run] / 3)
+        return np.where(rate < 1, rate, measured.rate)
 
     def _steps_to_agree(self) -> Array:
         """Steps until the error is within the tolerance and stays there."""

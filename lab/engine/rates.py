@@ -9,6 +9,7 @@ from lab.core.arrays import Array
 
 ASYMPTOTIC = 0.3  # tan θ below which theory's approximations begin to hold
 ROUNDING_FLOOR = 1e-14
+DIFFERENCE_FLOOR = 1e-8  # a hundred times the bias of the best finite differences
 ABOVE_FLOOR = 100  # a floor this far down bends the curve by 1% at most
 
 
@@ -18,6 +19,8 @@ class Measured:
 
     rate: Array  # the factor on the error each step; only where the order is 1
     order: Array  # 1, 2 or 3
+    span: Array  # (2, runs): two steps well inside the stretch
+    floor: Array  # errors below this were not trusted
     anchor_step: Array  # the middle of the fitted stretch
     anchor_error: Array
 
@@ -61,22 +64,47 @@ def measure(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FLOO
     speed_up = np.where(last >= 2, slope(last - 1, last) / slope(last - 2, last - 1), growth)
     order = np.where(pair & (speed_up > 1.5), np.clip(np.round(growth), 1, 3), 1)
 
-    # Faster components have died away by the later half of the stretch, so fit only that.
-    halfway = (at(logs, first) + at(logs, last)) / 2
-    middle = np.where((logs > halfway) & (slot <= last), slot, -1).max(axis=0)
-    fitted = (slot >= np.clip(middle, first, last - 1)) & (slot <= last)
-    count = fitted.sum(axis=0)
-    mean_step, mean_log = (_total(values, fitted) / count for values in (steps, logs))
-    x, y = steps - mean_step, logs - mean_log
-    xx, xy, yy = (_total(values, fitted) for values in (x * x, x * y, y * y))
-    straight = (xy < 0) & (xy * xy >= 0.9 * xx * yy)
-    linear = (order == 1) & (last > first) & straight & (at(logs, first) - at(logs, last) > 0.1)
+    def slot_at(share: float) -> Array:
+        """The slot that is this share of the way down the stretch."""
+        height = at(logs, first) + share * (at(logs, last) - at(logs, first))
+        above = np.where((logs > height) & (slot <= last), slot, -1).max(axis=0)
+        return np.asarray(np.clip(above, first, last - 1))
+
+    def line_from(share: float) -> Array:
+        fitted = (slot >= slot_at(share)) & (slot <= last)
+        mean_step, mean_log = (_total(v, fitted) / fitted.sum(axis=0) for v in (steps, logs))
+        x, y = steps - mean_step, logs - mean_log
+        xx, xy, yy = (_total(values, fitted) for values in (x * x, x * y, y * y))
+        return np.stack([xy / xx, xy * xy / (xx * yy), mean_step, mean_log])
+
+    # Faster components die away, so the later the fit the better; but a curve that wobbles, or
+    # is about to meet a floor, needs a long stretch to average over.
+    half, tail = line_from(0.5), line_from(0.85)
+    fall, straightness, anchor_step, anchor_log = np.where(falling & (half[1] > 0.999), tail, half)
+    linear = (order == 1) & (last > first) & (fall < 0) & (straightness >= 0.9)
+    linear &= at(logs, first) - at(logs, last) > 0.1
     return Measured(
-        rate=np.where(linear, np.exp(xy / xx), np.nan),
+        rate=np.where(linear, np.exp(fall), np.nan),
         order=np.where(linear | (order > 1), order, np.nan),
-        anchor_step=np.where(linear, mean_step, np.nan),
-        anchor_error=np.where(linear, np.exp(mean_log), np.nan),
+        span=np.stack(
+            [at(steps, slot_at(0.3)), at(steps, np.maximum(slot_at(0.7), slot_at(0.3) + 1))]
+        ),
+        floor=np.exp(floor),
+        anchor_step=np.where(linear, anchor_step, np.nan),
+        anchor_error=np.where(linear, np.exp(anchor_log), np.nan),
     )
+
+
+@np.errstate(all="ignore")
+def slowest_part(along: Array, across: Array, steps: float, floor: float) -> float:
+    """The rate of the error's slowest part, given its parts at two steps as columns.
+
+    With many variables the error is a sum of geometric terms, one along each other eigenvector.
+    The slowest sets the rate in the end, though a run may stop before it dominates the sum.
+    """
+    early, late = np.abs(across / along).T
+    visible = late > floor
+    return float((late / early)[visible].max() ** (1 / steps)) if visible.any() else np.nan
 
 
 def _total(values: Array, chosen: Array) -> Array:

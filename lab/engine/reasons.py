@@ -129,7 +129,7 @@ def _step_too_large(run: Evidence) -> str | None:
         return None
     verdict = f"The {run.knob} {run.knob_value:g} is too large for these units"
     advice = "Lower it, or leave it out."
-    if run.growth > 10 and not run.agrees and not run.rate < 0.99:
+    if run.growth > 10 and not run.agrees and run.rate > 0.99:
         return (
             f"{verdict}: it threw w out to {run.growth:.2g} times its length, where the gradient "
             f"is too faint to bring it back. {advice}"
@@ -139,7 +139,10 @@ def _step_too_large(run: Evidence) -> str | None:
         return f"{verdict}: theory says that it is stable only below {limit:.3g}. {advice}"
     if run.gentler_rate < run.rate or (run.knob == "beta" and run.rate > 1 - 1e-12):
         return f"{verdict}: each step overshoots, and the error hardly shrinks. {advice}"
-    if math.isnan(run.rate) and (run.status == "diverged" or run.knob_value * run.eigenvalue > 1):
+    # With no theory, and no knowing what a user's option means, go by what the run did.
+    bold = run.knob_value * run.eigenvalue > 1 and not run.settings.solver.plain
+    erratic = run.status == "diverged" or (bold and math.isnan(run.measured_rate))
+    if math.isnan(run.rate) and erratic and run.knob == "step_size" and run.message != "ended":
         return f"{verdict}. {advice}"
     return None
 
@@ -163,6 +166,7 @@ def _step_too_small(run: Evidence) -> str | None:
     if (
         run.knob != "step_size"
         or run.status == "converged"
+        or run.message == "ended"
         or (run.agrees and run.settings.tol == 0)
     ):
         return None
@@ -186,6 +190,8 @@ def _as_asked(run: Evidence) -> str | None:
 
 
 def _not_converging(run: Evidence) -> str | None:
+    if run.message == "ended":
+        return "Let its loop run on, with `while True`: the lab knows when to stop it."
     if run.message == "not finite":
         return "Look for a division by zero, a missing normalisation or a step that is too large."
     if run.status == "diverged":

@@ -26,6 +26,14 @@ class Reference:
     def components(self) -> Array:
         return fix_signs(self.axes)
 
+    def split(self, vectors: Array, component: int) -> tuple[Array, Array]:
+        """The part of each column along this component, and its parts along the lesser ones."""
+        parts = self.axes @ vectors
+        if len(parts) < len(self.eigenvalues):  # what a thin SVD leaves out counts as one part
+            parts = np.vstack([parts, norm(vectors - self.axes.T @ parts)])
+        lesser = self.eigenvalues < self.eigenvalues[component] * (1 - 2 * TIE)
+        return parts[component], parts[lesser]
+
 
 _known: WeakKeyDictionary[Problem, Reference] = WeakKeyDictionary()
 

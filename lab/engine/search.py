@@ -38,7 +38,8 @@ class Search:
         log, progress = self.log, Progress(len(self.needless), self.solver.stochastic)
         live = self._padded(np.arange(len(self.needless)))
         stepper, measure = self.begin(live, self.start.take(live, axis=1), 0)
-        iterates, products, step = self.start.take(live, axis=1)[:, np.newaxis], np.zeros(1), 0
+        iterates, step = self.start.take(live, axis=1)[:, np.newaxis], 0
+        products = np.array([np.nan if self.solver.plain else 0.0])
         # A generator cannot drop finished runs, so it is begun afresh when only this share is left.
         worth_restarting = 0.75 if self.solver.memoryless else 0.25
 

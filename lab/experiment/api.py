@@ -75,8 +75,15 @@ def run_experiment(
 def compare(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: Any) -> "Outcome":
     """Run several solvers on X, by default all of them, and judge each against the SVD.
 
-    A solver is given as in an experiment file, or as a generator function. The other keys of
-    an experiment, such as `scale`, `start` and `seed`, may follow.
+    A solver is given as in an experiment file, or as a generator function. Other keys of an
+    experiment, such as `scale` and `seed`, may follow, and so may options such as `tol`.
     """
     chosen = list_solvers() if solvers is None else solvers
-    return run_experiment({"data": {"points": X}, "solvers": chosen, "k": k, **keys})
+    content = {
+        "data": {"points": X},
+        "solvers": list(chosen) if isinstance(chosen, tuple) else chosen,
+        "k": k,
+    }
+    for key, value in keys.items():
+        override(content, key, value, Path())
+    return run_experiment(content)

@@ -111,7 +111,8 @@ def _parse(source: bytes | str, origin: str) -> tuple[Any, Node | None]:
         line = (error.context_mark if unclosed else error.problem_mark).line + 1
         raise InputError(
             f"{origin}, line {line}: This is not valid YAML: {error.problem}. Indent with plain "
-            "spaces, close every bracket, and put text that holds ': ' or a Windows path in single quotes."
+            "spaces, close every bracket, and put text that holds ': ' or a Windows path in "
+            "single quotes."
         ) from None
     except YAMLError as error:
         cause = str(error).splitlines()[0]

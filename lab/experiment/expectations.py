@@ -32,7 +32,8 @@ def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
             wanted["verdict"] = "agrees"
             claims.append(f"agrees with the SVD within {expect.agree_within_rad:g} rad")
         rows = summary["solver"] == contender.label
-        if expect.status != "skipped":  # a solver that does not apply has broken no promise
+        # A solver that does not apply has broken no promise, as long as another was tested.
+        if expect.status != "skipped" and (summary["status"] != "skipped").any():
             rows &= summary["status"] != "skipped"
         if not claims or not rows.any():
             continue
@@ -46,7 +47,7 @@ def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
             count = (
                 f"in {len(broken):,} of {rows.sum():,} rows, such as: " if rows.sum() > 1 else ""
             )
-            seen = f"{count}{status}, {verdict}. {reason}"
+            seen = f"{count}{', '.join(filter(None, (status, verdict)))}. {reason}"
         case = f"{plan.case}: " if plan.case else ""
         yield Finding(f"{case}{contender.label} {' and '.join(claims)}", not len(broken), seen)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from lab.core.errors import InputError, Location, unknown
 from lab.engine.settings import option_names
-from lab.experiment.lineup import SolverSource, entry_label
 from lab.experiment.schema import SOURCES, Experiment, as_data, as_entry
+from lab.solvers.source import SolverSource, entry_label
 
 
 def override(content: dict[str, Any], key: str, value: Any, folder: Path) -> list[Location]:
@@ -19,6 +19,8 @@ def override(content: dict[str, Any], key: str, value: Any, folder: Path) -> lis
     if head == "sweep" and rest:
         content["sweep"] = {**_mapping(content.get("sweep")), rest: value}
         return [("sweep", rest)]
+    if key in _mapping(content.get("sweep")):  # or the sweep would silently win
+        return override(content, f"sweep.{key}", [value], folder)
     if head == "data":
         old = _mapping(as_data(content.get("data")))
         new = {rest: value} if rest else as_data(value)
@@ -26,6 +28,9 @@ def override(content: dict[str, Any], key: str, value: Any, folder: Path) -> lis
             new[source] == old.get(source) for source in SOURCES if source in new
         )
         content["data"] = old | new if same_source else new
+        for name in new if same_source else ():
+            if f"data.{name}" in _mapping(content.get("sweep")):
+                override(content, f"data.{name}", new[name], folder)
         return [("data", name) for name in new] if same_source else [("data",)]
     if head == "expect" and rest:
         content[head] = {**_mapping(content.get(head)), rest: value}
@@ -39,7 +44,8 @@ def override(content: dict[str, Any], key: str, value: Any, folder: Path) -> lis
 def _set_option(content: dict[str, Any], key: str, value: Any, folder: Path) -> list[Location]:
     listed = content.get("solvers", ["svd"])
     entries = [
-        dict(as_entry(entry)) for entry in (listed if isinstance(listed, list) else [listed])
+        dict(entry) if isinstance(entry, dict) else as_entry(entry)
+        for entry in (listed if isinstance(listed, list) else [listed])
     ]
     valid: dict[str, list[tuple[int, str]]] = {}
     for place, entry in enumerate(entries):
@@ -51,6 +57,10 @@ def _set_option(content: dict[str, Any], key: str, value: Any, folder: Path) -> 
     if key not in valid:
         raise unknown("key", key, [*Experiment.model_fields, *valid])
     for place, option in valid[key]:
+        if option in _mapping(content.get("sweep")):
+            raise InputError(
+                f"{option} is swept for every solver. Set {option} itself, or sweep {key}."
+            )
         entries[place][option] = value
     content["solvers"] = entries
     return [("solvers", place, option) for place, option in valid[key]]

@@ -10,12 +10,20 @@ from lab.core.errors import InputError, Location, inside, unknown
 from lab.core.options import validate
 from lab.core.problem import Problem
 from lab.data.table import Table
-from lab.engine.settings import Settings, check_fits, check_k, check_start, configure, option_names
-from lab.experiment.lineup import SolverSource, entry_label
+from lab.engine.settings import (
+    Limits,
+    Settings,
+    check_fits,
+    check_k,
+    check_start,
+    configure,
+    option_names,
+)
 from lab.experiment.overrides import override
 from lab.experiment.schema import Data, Expectation, Experiment
 from lab.experiment.source import DataSource
 from lab.experiment.sweep import Sweep, check_size
+from lab.solvers.source import SolverSource, entry_label
 from lab.views.registry import find_view
 
 MAX_CASES, MAX_SOLVERS = 36, 64
@@ -154,10 +162,12 @@ class Plan:
         for key, values in self.sweep.axes.items():
             takers = [contender for contender in self.contenders if key in contender.swept]
             if not takers and key not in self.data_keys:
-                valid = {
-                    name: 0 for each in self.contenders for name in option_names(each.source.load())
-                }
-                raise unknown("sweep key", key, [*valid, f"data.{key}"], ("sweep", key))
+                solvers = [each.source.load() for each in self.contenders]
+                error = unknown(
+                    "sweep key", key, {n: 0 for each in solvers for n in option_names(each)}
+                )
+                scope = "A sweep takes solver options and data.KEY; vary other keys with cases."
+                raise InputError(f"{error} {scope}", ("sweep", key))
             with inside("sweep", key):
                 for contender in takers:
                     for value in values:
@@ -165,6 +175,10 @@ class Plan:
 
 
 def make_plans(content: Mapping[str, Any], folder: Path) -> list[Plan]:
+    for key in [*Limits.model_fields, "step_size"]:
+        if key in content:
+            message = f"{key} belongs in a solver's entry: {{name: gradient_ascent, {key}: …}}."
+            raise InputError(message, (key,))
     cases = content.get("cases")
     if not cases or not isinstance(cases, Mapping):
         plans = [Plan(validate(Experiment, content), folder)]

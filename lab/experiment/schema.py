@@ -12,6 +12,10 @@ SOURCES = ("name", "file", "points")
 
 def as_entry(value: Any) -> Any:
     """`svd` is short for `{name: svd}`."""
+    if isinstance(value, dict) and "name" not in value:
+        raise ValueError(
+            "'name' is missing. Write {name: NAME, OPTION: VALUE}, or mine.py:f with no space"
+        )
     return value if isinstance(value, dict) else {"name": value}
 
 

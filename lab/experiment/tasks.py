@@ -9,9 +9,10 @@ import numpy as np
 
 from lab.core.arrays import Array, Columns, concatenate, row_count
 from lab.core.problem import Problem
-from lab.engine.driver import Batch, takes_batches
+from lab.engine.driver import takes_batches
 from lab.engine.judge import run_and_judge
 from lab.engine.settings import Settings
+from lab.engine.solution import Batch
 from lab.engine.trace import MARKS
 from lab.experiment.plan import Contender, Plan
 
@@ -64,7 +65,7 @@ def perform(task: Task) -> Finished:
     with plan.blaming_case():
         for trials, batch in _batches(task, every_step):
             judgement = run_and_judge(batch)
-            seconds += judgement.solution.seconds
+            seconds += judgement.seconds
             summary, history = judgement.summary, judgement.history(recorded)
             summaries.append(summary | {"run": trials[summary["run"]]})
             histories.append(history | {"run": trials[history["run"]]})

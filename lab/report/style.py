@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -48,7 +49,13 @@ def marker(index: int) -> str:
 def shorten(label: str, limit: int = 28) -> str:
     """A user's label on one line, cut so that it cannot squeeze the plot away."""
     label = "".join(character if character.isprintable() else " " for character in label)
-    return label if len(label) <= limit else label[: limit - 1] + "…"
+    widths = [2 if east_asian_width(character) in "WF" else 1 for character in label]
+    if sum(widths) <= limit:
+        return label
+    # Labels often differ only at the end, so the middle goes.
+    head = int(np.searchsorted(np.cumsum(widths), limit * 0.6, side="right"))
+    tail = int(np.searchsorted(np.cumsum(widths[::-1]), limit * 0.4 - 1, side="right"))
+    return f"{label[:head]}…{label[len(label) - tail :]}"
 
 
 def power_of_ten(value: float, _position: float | None = None) -> str:

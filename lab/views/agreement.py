@@ -36,6 +36,8 @@ def agreement(study: Study) -> Drawing:
         axes.set_xticks(range(len(labels)), names, rotation=30, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(labels)), names)
         axes.invert_yaxis()
+        if np.isnan(angles).all():
+            axes.set_title("Fewer than two solvers gave an answer.")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         size = 12 if len(labels) <= 8 else 9

@@ -35,7 +35,7 @@ def convergence(
     runs = [
         run for run in curves(study, component) if not solvers or run.result["solver"] in solvers
     ]
-    direct = [run for run in runs if not row_count(run.history)]
+    direct = [run for run in runs if not row_count(run.history) and run.result["status"] != "error"]
     stepping = [run for run in runs if row_count(run.history)]
     uncounted = [run.label for run in stepping if np.isnan(run.history[cost]).all()]
     stepping = [run for run in stepping if run.label not in uncounted]
@@ -63,8 +63,9 @@ def convergence(
             level = np.fmax(run.result["angle_error_rad"], FLOOR)
             # Direct solvers often coincide, so their dashes take turns.
             dashes = (4 * order, (4, 4 * len(direct) - 3))
+            axes.axhline(level, color=run.style["color"], linestyle=dashes)
             label = f"{shorten(run.label, 26)} (direct)"
-            handles.append(axes.axhline(level, color=run.style["color"], ls=dashes, label=label))
+            handles += axes.plot([], [], "--", color=run.style["color"], label=label)
 
         errors = [run.history["angle_error_rad"].min() for run in stepping]
         errors += [run.result["angle_error_rad"] for run in direct]

@@ -53,13 +53,19 @@ def sweep(
     ]
     if measure is None:
         arrives = (table["steps_median"] > 0).any() and "h" not in keys
-        measure = "steps" if arrives else "angle_error_rad"
+        short_of_tol = (table["share_agree"] > table["share_converged"]).any()
+        measure = (
+            "angle_error_rad" if not arrives else "steps_to_agree" if short_of_tol else "steps"
+        )
     wanted = list(study.solvers) if measure == "angle_error_rad" else stepping
-    rows = {label: select(table, table["solver"] == label) for label in wanted}
+    ran = set(study.summary["solver"][study.summary["status"] != "skipped"])
+    uncounted = [
+        label for label in wanted if measure == "products" and study.solvers[label].solver.plain
+    ]
     rows = {
-        label: own
-        for label, own in rows.items()
-        if np.isfinite(own["angle_error_rad_median"]).any()
+        label: select(table, table["solver"] == label)
+        for label in wanted
+        if label in ran - {*uncounted}
     }
     shown = Measure(measure, *MEASURES[measure])
     across, down = map_grid(len(rows))
@@ -80,10 +86,13 @@ def sweep(
         reading = (
             "Each mark is the median of one setting's runs, and the band holds their middle half. "
             "Thin lines are theory, and an upright line is its stability boundary. A cross along "
-            "the top is a setting where half the runs or more failed; at a hollow mark, some did."
+            "the top is a setting where half the runs or more failed; at a hollow mark, some did. "
+            "A count of zero is drawn at 1."
         )
     pooled = [key for key in study.swept if key not in grouping]
     findings = [f"Pooled over {', '.join(pooled)}."] if pooled else []
+    if uncounted:
+        findings.append(f"Plain NumPy products cannot be counted: {', '.join(uncounted)}.")
     extra_tables = {} if same else {"pooled": table}
     if keys == ["gap"] and shown.is_logarithmic:
         extra_tables["slopes"] = _slopes(rows, shown)

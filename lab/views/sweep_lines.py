@@ -29,10 +29,6 @@ class Measure:
         floor = {"angle_error_rad": 1e-16, "measured_rate": 0}.get(self.name, 1)
         return np.asarray(np.maximum(table[f"{self.name}_{part}"], floor))
 
-    def success(self, table: Columns) -> Array:
-        """The share of each setting's runs that this measure can be taken from."""
-        return table["share_converged" if self.name in ("steps", "products") else "share_agree"]
-
 
 def spans_decades(values: Array) -> bool:
     """Whether numbers are spaced more evenly on a log scale than on a linear one."""
@@ -66,7 +62,7 @@ def draw_lines(
     for order, (label, table) in enumerate(rows.items()):
         table = select(table, np.argsort(table[key])) if numeric else table
         x = table[key] if numeric else np.array([names.index(name) for name in table[key]])
-        place, median, success = palette.index(label), measure.read(table), measure.success(table)
+        place, median, success = palette.index(label), measure.read(table), table["share_agree"]
         style, colour = line_style(place), line_style(place)["color"]
         dots: Look = {"marker": marker(place), "markersize": 6.5 if len(x) < 40 else 2.5}
         slope = log_slope(x, median) if key == "gap" and measure.is_logarithmic else np.nan
@@ -88,10 +84,18 @@ def draw_lines(
             if (some := (success < 1) & ~np.isnan(median)).any():
                 look = guide("some runs failed", linestyle="", marker="o", mfc="white", ms=7)
                 axes.plot(x[some], median[some], color=colour, zorder=4, **look)
-            if (most := success <= 0.5).any():
-                look = guide("most runs failed", linestyle="", marker="x", mew=2, ms=7)
-                top = np.full(most.sum(), 0.97 - 0.04 * order)
-                axes.plot(x[most], top, color=colour, transform=axes.get_xaxis_transform(), **look)
+            short = (success > 0.5) & np.isnan(median) & measure.is_logarithmic
+            absent = {
+                "most runs failed": ("x", success <= 0.5),
+                "right, but short of tol": ("2", short),
+            }
+            for name, (sign, chosen) in absent.items():
+                if chosen.any():
+                    look = guide(name, linestyle="", marker=sign, mew=2, ms=8)
+                    top = np.full(chosen.sum(), 0.97 - 0.04 * order)
+                    axes.plot(
+                        x[chosen], top, color=colour, transform=axes.get_xaxis_transform(), **look
+                    )
         for boundary in boundaries(x, table["predicted_rate"]) if numeric else []:
             axes.axvline(boundary, color=colour, **guide("stability boundary", lw=1.3, ls="-."))
 

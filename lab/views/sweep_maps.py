@@ -59,7 +59,7 @@ def _draw_map(
         grid[row, column] = values
         return grid
 
-    median, success = on_grid(measure.read(table)), on_grid(measure.success(table))
+    median, success = on_grid(measure.read(table)), on_grid(table["share_agree"])
     edges = (np.arange(len(values) + 1) - 0.5 for values in (xs, ys))
     cells = axes.pcolormesh(*edges, median, cmap="viridis_r", norm=scale, rasterized=True)
     axes.set_facecolor("#EEEEEE")

@@ -2,6 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from lab.core.arrays import row_count
 from lab.core.options import Count
 from lab.engine.study import Study
@@ -18,14 +20,19 @@ def variance(study: Study, *, component: Count = 1, log_x: bool | None = None) -
     runs = [run for run in curves(study, component, first_trial=True) if row_count(run.history)]
     eigenvalues = study.problem.in_data_units(study.reference.eigenvalues)
     best = eigenvalues[min(component, len(eigenvalues)) - 1]
+    # matplotlib draws numbers near the ends of the float range as zero.
+    size = 1.0 if study.problem.unit == 1 else 10.0 ** round(np.log10(eigenvalues[0]))
+    name = "variance along w" + (f" / {size:.0e}" if size != 1 else "")
 
     def draw(panel: FigureBase) -> None:
         axes = panel.subplots()
-        handles = [run.draw(axes, run.history["step"], run.history["variance"]) for run in runs]
+        handles = [
+            run.draw(axes, run.history["step"], run.history["variance"] / size) for run in runs
+        ]
         label = f"eigenvalue {component}: {best:.4g}"
-        handles.append(axes.axhline(best, color=INK, linewidth=1, label=label, zorder=1))
+        handles.append(axes.axhline(best / size, color=INK, linewidth=1, label=label, zorder=1))
         log = step_axis(axes, [run.history["step"][-1] for run in runs], log_x)
-        axes.set(xlabel="step (log scale)" if log else "step", ylabel="variance along w")
+        axes.set(xlabel="step (log scale)" if log else "step", ylabel=name)
         axes.set_ylim(bottom=0)
         axes.grid(True)
         legend_beside(axes, handles)

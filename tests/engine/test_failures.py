@@ -205,3 +205,27 @@ def test_a_constant_column_is_left_out_when_standardising():
     np.testing.assert_allclose(fit.components, [[0.5**0.5, 0.5**0.5, 0]], atol=1e-9)
     assert fit.variances == pytest.approx([2])
     assert "'z'" in fit.problem.notes[0]
+
+
+def test_a_users_step_is_not_blamed_while_the_error_falls():
+    def ascent(S, w, step_size=0.1):
+        while True:
+            w = w + step_size * S @ w
+            yield (w := w / np.linalg.norm(w))
+
+    assert "still improving" in lab.solve(spectrum(), ascent, step_size=2, max_steps=100).reason
+
+
+def test_a_loop_that_ends_too_soon_is_told_to_run_on():
+    def five_steps(S, w):
+        for _ in range(5):
+            yield (w := S @ w)
+
+    fit = lab.solve(spectrum(), five_steps)
+    assert (fit.status, fit.steps) == ("stalled", 5)
+    assert "while True" in fit.reason
+
+
+def test_a_solver_that_crashed_has_no_answer(six_points):
+    fit = lab.solve(six_points, raises)
+    assert np.isnan([*fit.components[0], *fit.variances, *fit.summary["angle_error_rad"]]).all()

@@ -16,6 +16,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("data: iris\nk: 1\nk: 2", 3, '"k" is given twice'),
         ("data: iris\nsolver: [svd]", 2, "Did you mean 'solvers'"),
         ("date: iris", 1, "Did you mean 'data'"),
+        ("data: iris\nmax_steps: 5", 2, "belongs in a solver's entry"),
         ("k: 1", 1, "'data' is missing"),
         ("", 1, "is empty"),
         ("- svd", 1, "keys and values"),

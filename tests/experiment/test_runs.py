@@ -202,6 +202,17 @@ def test_checks_on_cases(check, holds):
     assert list(outcome.summary.run) == [1, 2]
 
 
+def test_an_expectation_fails_if_no_solver_could_be_held_to_it(run_file):
+    assert run_file("data: iris\nsolvers: [closed_form]\nexpect: {agree_within_rad: 1}").status == 1
+
+
+def test_compare_passes_options_to_the_solvers_that_have_them(six_points):
+    assert list(lab.compare(six_points, ["svd", "power"], tol=0, max_steps=9).summary.steps) == [
+        0,
+        9,
+    ]
+
+
 def test_users_text_stays_text(run_file, recwarn):
     ran = run_file(
         """

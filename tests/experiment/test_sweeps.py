@@ -169,3 +169,34 @@ def test_the_animation_moves(run_file):
     with Image.open("results/e/animation.gif") as film:
         assert film.n_frames > 10
     assert "image/gif" in Path("results/e/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "changes", [{"step_size": 0.3, "data.ratio": 0.2}, {"data": {"ratio": 0.2}}]
+)
+def test_setting_a_swept_key_holds_it(changes):
+    summary = lab.run_experiment(SWEEP, changes=changes).summary
+    assert set(summary["data.ratio"]) == {0.2}
+    assert set(summary.step_size) == ({0.3} if "step_size" in changes else {0.1, 1.5})
+
+
+@pytest.mark.parametrize("measure", [None, "steps"])
+def test_a_right_answer_short_of_tol_is_not_drawn_as_a_failure(measure):
+    sweep = {"difference": ["forward", "central"], "numerical_gd.h": [1e-6]}
+    outcome = lab.run_experiment(
+        {"data": "noisy_line", "solvers": ["numerical_gd"], "sweep": sweep}
+    )
+    legend = outcome.plot("sweep", measure=measure, against="difference").axes[0].get_legend()
+    labels = " ".join(text.get_text() for text in legend.get_texts())
+    assert "failed" not in labels
+    assert ("short of tol" in labels) == (measure == "steps")
+
+
+def test_figures_survive_plain_and_crashing_solvers(with_own_solver, tmp_path):
+    (tmp_path / "broken.py").write_text("def f(S, w):\n    yield 1 / 0\n")
+    show = ["sweep", "agreement", "surface", {"name": "sweep", "measure": "products"}]
+    show.append({"name": "convergence", "against": "products"})
+    changes = {"solvers": ["mine.py:mine", "broken.py:f", "gradient_ascent"], "show": show}
+    lab.run_experiment(with_own_solver, tmp_path / "out", changes=changes)
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert page.count("products cannot be counted: mine.py:mine") == 2

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from lab.core.arrays import as_columns
 from lab.report.csv_file import write_csv
 from lab.report.folder import replacing_results
+from lab.report.style import shorten
 
 
 @given(
@@ -59,3 +60,10 @@ def test_an_edited_manifest_cannot_delete_files_outside(tmp_path):
     (folder / "run.json").write_text(json.dumps({"format": 1, "files": listed}))
     write(folder, a="new")
     assert outside.read_text() == "mine"
+
+
+def test_long_labels_stay_distinct_and_narrow():
+    first, second = (shorten(f"my gradient ascent solver with step {n}") for n in (1, 2))
+    assert first != second
+    assert len(first) <= 28
+    assert len(shorten("身長" * 16)) <= 14

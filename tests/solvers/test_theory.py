@@ -66,20 +66,29 @@ def test_numerical_analytic_and_automatic_gradients_agree(seed, d):
 @pytest.mark.parametrize(
     ("name", "options", "formula"),
     [
-        ("power", {}, lambda r, last: r),
-        ("gradient_ascent", {}, lambda r, last: (1 + 2 * r) / 3),
-        ("gradient_ascent", {"step_size": 0.2}, lambda r, last: (1 + 0.4 * r) / 1.4),
-        ("tangent_ascent", {"step_size": 0.2}, lambda r, last: 1 - 0.4 * (1 - r)),
-        ("numerical_gd", {}, lambda r, last: (1 + r) / 2),
-        ("autograd_gd", {}, lambda r, last: (1 + r) / 2),
+        ("power", {}, lambda r: r),
+        ("gradient_ascent", {}, lambda r: (1 + 2 * r) / 3),
+        ("gradient_ascent", {"step_size": 0.2}, lambda r: (1 + 0.4 * r) / 1.4),
+        ("tangent_ascent", {"step_size": 0.2}, lambda r: 1 - 0.4 * (1 - r)),
+        ("numerical_gd", {}, lambda r: (1 + r) / 2),
+        ("autograd_gd", {}, lambda r: (1 + r) / 2),
     ],
 )
 def test_measured_rates_match_the_formulas(name, options, formula, d, r):
     row = lab.solve(spectrum(d=d, ratio=r), name, **options).summary
-    assert row["predicted_rate"][0] == pytest.approx(formula(r, None), rel=1e-9)
-    assert np.log(row["measured_rate"][0]) == pytest.approx(np.log(formula(r, None)), rel=0.02)
+    assert row["predicted_rate"][0] == pytest.approx(formula(r), rel=1e-9)
+    assert np.log(row["measured_rate"][0]) == pytest.approx(np.log(formula(r)), rel=0.02)
     assert row["measured_order"][0] == 1
     assert row["steps"][0] == pytest.approx(row["predicted_steps"][0], rel=0.2)
+
+
+@pytest.mark.parametrize("data", ["iris", "usarrests", {"name": "spectrum", "d": 30, "ratio": 0.5}])
+def test_measured_rates_match_though_faster_parts_linger(data):
+    solvers = ["power", "gradient_ascent", "tangent_ascent"]
+    summary = lab.run_experiment({"data": data, "solvers": solvers, "repeats": 20}).summary
+    np.testing.assert_allclose(
+        np.log(summary.measured_rate), np.log(summary.predicted_rate), rtol=0.02
+    )
 
 
 def test_the_rate_is_fitted_above_the_finite_difference_floor(six_points):

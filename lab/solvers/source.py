@@ -1,4 +1,4 @@
-"""The solvers of an experiment, a user's own files among them."""
+"""Where a solver comes from: the registry, a function, or a user's file as `mine.py:f`."""
 
 import sys
 import traceback
