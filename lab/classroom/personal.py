@@ -13,10 +13,10 @@ from lab.core.directions import heading_degrees, unit
 from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.data.sets import load_data_set
-from lab.engine.driver import Batch
 from lab.engine.fit import solve
 from lab.engine.judge import run_and_judge
 from lab.engine.settings import configure
+from lab.engine.solution import Batch
 from lab.solvers.registry import find_solver
 
 START_DEGREES = (30, 70)  # from PC1: never lucky or unlucky, and too loose to give PC1 away
