@@ -12,7 +12,7 @@ from lab.core.errors import InputError, inside, unknown
 from lab.engine.study import Study
 from lab.experiment.expectations import Finding, check_solvers, check_table
 from lab.experiment.headline import overview, troubles, verdict_line
-from lab.experiment.plan import Plan
+from lab.experiment.plan import Plan, blaming_case
 from lab.experiment.schema import ShowEntry
 from lab.views.exhibit import Exhibit, by_case
 from lab.views.registry import find_view
@@ -83,7 +83,7 @@ class Outcome:
                     check = check.model_copy(update={"where": {"case": case, **check.where}})
                 if check not in checked:  # every case inherits the top level's
                     checked.append(check)
-                    with plan.blaming_case(), inside("expect", "checks", place):
+                    with blaming_case(plan.changed), inside("expect", "checks", place):
                         findings.append(check_table(check, self.columns(check.table)))
         return findings
 

@@ -7,28 +7,29 @@ from typing import Any
 import numpy as np
 
 from lab.core.errors import InputError, inside, unknown
+from lab.core.options import validate
 from lab.core.problem import as_matrix, variable_names
 from lab.data.sets import find_data_set
 from lab.data.table import Table
 from lab.engine.settings import DATA_STREAM, random_stream
-from lab.experiment.schema import SOURCES, Data
-
-FILE_OPTIONS = ("sheet", "encoding", "decimal")
+from lab.experiment.schema import SOURCES, Data, Reading
 
 
 class DataSource:
-    """A checked `data` key. A file is read once, here, so that workers need not see it."""
+    """A checked `data` key. A file is read once, into `files`, and workers need not see it."""
 
-    def __init__(self, data: Data, folder: Path) -> None:
+    def __init__(self, data: Data, folder: Path, files: dict[str, Table]) -> None:
         self._data = data
         given = [source for source in SOURCES if getattr(data, source) is not None]
-        allowed = [] if data.points is not None else list(FILE_OPTIONS)
+        allowed = [] if data.points is not None else list(Reading.model_fields)
         if data.name is not None:
             with inside("name"):
                 allowed = list(find_data_set(data.name).options.parameters)
         for key in data.options:
             if key not in allowed:
-                raise unknown("data key", key, [*Data.model_fields, *allowed], (key,))
+                raise unknown(
+                    "data key", key, dict.fromkeys([*Data.model_fields, *allowed]), (key,)
+                )
         if len(given) != 1:
             raise InputError("data needs exactly one of name, file and points.")
 
@@ -40,7 +41,9 @@ class DataSource:
             self._options, self.is_random = options.resolve(data.options), options.takes_rng
         else:
             with inside(given[0]):
-                self._fixed = self._read(folder / data.file) if data.file else self._typed_points()
+                self._fixed = (
+                    self._read(folder / data.file, files) if data.file else self._typed_points()
+                )
 
     def table(self, seed: int, repeat: int) -> Table:
         data, table = self._data, self._fixed
@@ -49,16 +52,21 @@ class DataSource:
             table = find_data_set(str(data.name)).make(**self._options, **rng)
         if data.names is not None:
             with inside("names"):
+                if len(set(data.names)) < len(data.names):
+                    raise InputError("Two variables have one name. Give each its own.")
                 table = replace(table, names=variable_names(data.names, len(table.names)))
         if data.file is None and (data.columns or data.exclude):
             table = self._choose_columns(table)
         return table if (data.multiply, data.offset) == ([1], [0]) else self._change_units(table)
 
-    def _read(self, path: Path) -> Table:
+    def _read(self, path: Path, files: dict[str, Table]) -> Table:
         from lab.data.reader import read_table
 
-        data = self._data
-        return read_table(path, columns=data.columns, exclude=data.exclude, **data.options)
+        how = {"columns": self._data.columns, "exclude": self._data.exclude, **self._data.options}
+        key = repr((path, how))
+        if key not in files:
+            files[key] = read_table(path, **validate(Reading, how).model_dump())
+        return files[key]
 
     def _typed_points(self) -> Table:
         values = as_matrix(self._data.points)

@@ -34,5 +34,5 @@ def rotated(study: Study) -> Drawing:
         "The same points, centred and turned so that PC1 lies flat. The new coordinates are the "
         "scores: they are uncorrelated, and their variances are the eigenvalues.",
         f"The spread (standard deviation) is {along:.4g} along PC1 and {across:.4g} along PC2.",
-        size=(6.9, 4.6),
+        size=(6.9, 4.2),
     )
