@@ -220,5 +220,5 @@ def test_a_reload_keeps_the_points(page):
     expect(page.locator("#points-shares")).to_contain_text("80.00%")
     page.reload()
     expect(page.locator("#points-shares")).to_contain_text("80.00%")
-    page.select_option("#preset", index=0)
+    page.select_option("#preset", label=page.locator("#preset option").first.inner_text())
     expect(page.locator("#points-shares")).to_contain_text("99.49%")
