@@ -1,23 +1,25 @@
 """`lab.pca`: from an array, a DataFrame, a file or a matrix to an `Analysis`."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lab.analysis.matrix import stand_in_rows
+from lab.analysis.matrix import looks_like_a_matrix, stand_in_rows, without_marks
 from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.core.problem import NotFinite, Problem
+from lab.data.cells import open_table, read_bytes
 from lab.data.columns import listed, to_table
 from lab.data.frames import is_frame, plain_table, sheet_of
-from lab.data.reader import read_sheet
+from lab.data.sheet import to_sheet
 from lab.data.table import Table
 from lab.engine.fit import solve
 
@@ -57,19 +59,15 @@ def pca(
         raise InputError(
             "Give either a table or a matrix: lab.pca(table) or lab.pca(cov=C, n=145)."
         )
+    if isinstance(table, Mapping):
+        raise InputError("Give the columns as a DataFrame: lab.pca(pandas.DataFrame(columns)).")
     if (cov is None) != (n is None):
         raise InputError("A matrix (cov) and n, the number of rows it was made from, go together.")
     given = table if cov is None else cov
     is_file = isinstance(given, str | os.PathLike)
     if names is not None and (is_file or is_frame(given)):
         raise InputError("names is for an array. A file or a DataFrame has names of its own.")
-    reading: dict[str, Any] = {
-        "sheet": sheet,
-        "encoding": encoding,
-        "decimal": decimal,
-        "header": header,
-    }
-    if not is_file and set(reading.values()) != {None}:
+    if not is_file and {sheet, encoding, decimal, header} != {None}:
         raise InputError("sheet, encoding, decimal and header apply only to a file.")
 
     options |= {"k": k, "scale": scale, "ddof": ddof, "solver": solver, "whiten": whiten}
@@ -79,11 +77,20 @@ def pca(
         with suppress(NotFinite):
             return analyse(plain, index=index, **options)
 
-    whole = read_sheet(given, **reading) if is_file else sheet_of(given, names)
+    if is_file:
+        source = open_table(read_bytes(given), Path(given).name, sheet=sheet, encoding=encoding)
+        whole = to_sheet(source if cov is None else without_marks(source), decimal, header)
+    else:
+        whole = sheet_of(given, names)
     if cov is not None:
         return analyse(stand_in_rows(whole, columns, exclude, ddof), n=n, **options)
     is_array = not is_file and index is None
     data, kept = to_table(whole, columns, exclude, label=label, any_name=is_array)
+    if is_file and looks_like_a_matrix(data):
+        raise InputError(
+            f"{whole.name} is symmetric, with its rows named as its columns. For a covariance or "
+            "correlation matrix, give --cov and --n. If the rows are observations, rename them."
+        )
     return analyse(data, index=None if index is None else index[kept], **options)
 
 
@@ -130,12 +137,14 @@ def analyse(
         null = listed(f"PC{place + 1}" for place in np.flatnonzero(result.is_null))
         rank = np.count_nonzero(~result.is_null)
         notes.append(f"The data has rank {rank}. Not whitened, as there is only rounding: {null}.")
-    for place in np.flatnonzero(np.diff(eigenvalues) >= -1e-9 * eigenvalues[1:])[:1]:
-        if not result.is_null[place]:
-            notes.append(
-                f"PC{place + 1} and PC{place + 2} have the same variance, so their directions "
-                "are not unique."
-            )
+    ties = (np.diff(eigenvalues) >= -1e-9 * eigenvalues[1:]) & ~result.is_null[:-1]
+    if ties.any():
+        first = int(ties.argmax())
+        count = int(np.append(ties[first:], False).argmin())
+        notes.append(
+            f"PC{first + 1} {'and' if count == 1 else 'to'} PC{first + count + 1} have the same "
+            "variance, so their directions are not unique."
+        )
     return result
 
 

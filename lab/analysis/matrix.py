@@ -1,22 +1,49 @@
 """A published covariance or correlation matrix: checked, completed, and given stand-in rows."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
-from lab.data.columns import Sheet, to_table
+from lab.data.cells import Cells, Delimited
+from lab.data.columns import Sheet, listed, to_table
 from lab.data.frames import sheet_of
 from lab.data.table import Table
+
+_STARS = re.compile(r"(?<=\d) ?[*†‡]+$")
+_DASHES = {"-", "--", "–", "—", "−"}
+_DESCRIPTIVE = re.compile(r"m|mean|s\.?d\.?|n|α|alpha", re.IGNORECASE)
+
+
+def without_marks(source: Cells | Delimited) -> Cells:
+    """A journal's table as plain numbers: no significance stars, and 1 for a diagonal of dashes."""
+    cells = source.cells() if isinstance(source, Delimited) else source
+    rows = [[_STARS.sub("", c) if _STARS.search(c) else c for c in row] for row in cells.rows]
+    notes = [*cells.notes, *["Significance stars were ignored."] * (rows != cells.rows)]
+    dashes = [(i, j) for i, row in enumerate(rows) for j, c in enumerate(row) if c in _DASHES]
+    if len(dashes) > 1 and (np.diff(dashes, axis=0) == 1).all():
+        for i, j in dashes:
+            rows[i][j] = "1"
+        notes.append("The dashes on the diagonal were read as 1.")
+    return replace(cells, rows=rows, notes=notes)
+
+
+def looks_like_a_matrix(table: Table) -> bool:
+    """Whether a table given as observations is more likely their covariances or correlations."""
+    C = table.values
+    named = any(list(labels) == table.names for labels in table.labels.values())
+    return named and np.allclose(C, C.T, rtol=0.02, atol=0) and bool((np.diag(C) > 0).all())
 
 
 def stand_in_rows(
     sheet: Sheet, columns: Sequence[str] | None, exclude: Sequence[str] | None, ddof: int
 ) -> Table:
     """Rows whose covariance is the matrix. Every solver can then work as it does on data."""
-    whole = to_table(sheet, keep_gaps=True, any_name=True)[0]
     notes = list(sheet.notes)
+    whole = _square(sheet, notes)
     C = _complete(whole, notes)
     names = to_table(sheet_of(C, whole.names), columns, exclude, any_name=True)[0].names
     places = [whole.names.index(name) for name in names]
@@ -60,17 +87,36 @@ def stand_in_rows(
     return Table(rows, names, notes=notes)
 
 
-def _complete(matrix: Table, notes: list[str]) -> Array:
-    C, names = matrix.values.astype(float), matrix.names
-    if C.shape[0] != C.shape[1]:
+def _square(sheet: Sheet, notes: list[str]) -> Table:
+    """The matrix alone, with a name for each variable and its rows in the columns' order."""
+    table = to_table(sheet, keep_gaps=True, any_name=True)[0]
+    C, names = table.values.astype(float), table.names
+    extra = [name for name in names if _DESCRIPTIVE.fullmatch(name)]
+    if extra and len(names) - len(extra) == len(C):
+        C, names = C[:, ~np.isin(names, extra)], [name for name in names if name not in extra]
+        notes.append(f"Left out as no part of the matrix: {listed(map(repr, extra))}.")
+    if len(C) != len(names):
         raise InputError(
-            f"A covariance or correlation matrix is square, but this has {C.shape[0]:,} rows and "
-            f"{C.shape[1]:,} columns of numbers. A table of observations needs no --cov."
+            f"A covariance or correlation matrix is square, but this has {len(C):,} rows and "
+            f"{len(names):,} columns of numbers. A table of observations needs no --cov."
         )
-    for labels in matrix.labels.values():
+    numbered = [name.strip("().") for name in names] == [str(j + 1) for j in range(len(C))]
+    for labels in map(list, table.labels.values()):
         if set(labels) == set(names):
-            C = C[[list(labels).index(name) for name in names]]  # rows in the columns' order
-            break
+            return Table(C[[labels.index(name) for name in names]], names)
+        if numbered and len(set(labels)) == len(names):
+            return Table(C, [re.sub(r"^\(?\d+[.)] +", "", str(label)) for label in labels])
+        for label, name in zip(labels, names, strict=True):
+            if label != name and label in names:
+                raise InputError(
+                    f"The matrix's rows and columns name different variables: {label!r} is the "
+                    f"row for the column {name!r}. Give each variable a row and a column."
+                )
+    return Table(C, names)
+
+
+def _complete(matrix: Table, notes: list[str]) -> Array:
+    C, names = matrix.values, matrix.names
     if np.isnan(C).any():
         C = np.where(np.isnan(C), C.T, C)
         notes.append("Blank cells were filled from the other triangle.")

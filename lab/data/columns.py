@@ -16,7 +16,8 @@ from lab.data.totals import summary_rows
 _LABEL_NAME = re.compile(
     r"(?i:(.*[\s_.-])?id|id[\s_.-].*|index|row[\s_.]?(names?|number)?|unnamed: \d+|#|№|nr\.?"
     r"|name|date|timestamp|label|class|group|cluster|category|species|sample|subject|participant"
-    r"|(student|sample|subject|case|roll|serial)[\s_.]?(id|no\.?|number)|zip[\s_]?code|postcode)"
+    r"|(student|sample|subject|case|roll|serial)[\s_.]?(id|no\.?|number)"
+    r"|zip([\s_]?code)?|post(al)?[\s_]?code)"
     r"|[Nn]o\.?|NO\.|.*[a-z]I[Dd]|.*[^\x00-\x7f]ID|.*番号|日付"
 )
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥~(+−-]?\s*\.?\d")
@@ -97,9 +98,11 @@ def to_table(
     values = np.array([named[name].values for name in chosen]).T
     keep = np.ones(len(values), dtype=bool)
     words = [column.cells for column in named.values() if column.cells and column.not_numbers]
-    for row, what in summary_rows(values, words, sheet.name, sheet.row_name).items():
-        keep[row] = False
-        notes.append(f"Left out {sheet.row_name(row)}, which holds {what}.")
+    summaries = summary_rows(values, words, sheet.name, sheet.row_name)
+    keep[list(summaries)] = False
+    for what in dict.fromkeys(summaries.values()):
+        rows = [sheet.row_name(row) for row in summaries if summaries[row] == what]
+        notes.append(f"Left out {listed(rows)}, which hold{'s' * (len(rows) == 1)} {what}.")
     for name in chosen:
         _check_cells(sheet, name, named[name], keep)
 

@@ -25,7 +25,7 @@ def plain_table(data: Any, names: Sequence[str] | None = None) -> Table | None:
             return None
         names = [str(name).strip() for name in data.columns]
     values = as_matrix(data)
-    names = variable_names(names, values.shape[1])
+    names = _array_names(names, values.shape[1])
     return Table(values, names) if len(set(names)) == len(names) else None
 
 
@@ -33,9 +33,14 @@ def sheet_of(data: Any, names: Sequence[str] | None = None) -> Sheet:
     if is_frame(data):
         return _frame_sheet(data)
     values = as_matrix(data)
-    names = variable_names(names, values.shape[1])
+    names = _array_names(names, values.shape[1])
     columns = [Column(name, column) for name, column in zip(names, values.T, strict=True)]
     return Sheet("The data", columns, lambda row: f"row {row + 1}")
+
+
+def _array_names(names: Sequence[str] | None, d: int) -> list[str]:
+    """Every column of an array is a variable, so none may be left without a name."""
+    return [name or f"column {place}" for place, name in enumerate(variable_names(names, d), 1)]
 
 
 def _only_variables(frame: Any) -> bool:

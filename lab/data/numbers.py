@@ -16,6 +16,11 @@ MISSING = frozenset(
     + [form for word in _MISSING_WORDS for form in (word, word.lower(), word.upper())]
 )
 _PLAIN_MARKS = str.maketrans("−–‐’", "---'", "$€£¥\u200b\u200e\ufeff")
+_OWED = re.compile(r"[$€£¥] ?\((.+)\)|\(([$€£¥].+|.+[$€£¥])\)")  # an accountant's minus sign
+_WITH_UNIT = re.compile(
+    r"(.*\d) ?([kcmnμ]?m[23]?|[kmμ]?g|[mcd]?[lL]|lbs?|oz|ft|km/h|mph|m?s|sec|min|°[CF]?|k?cal"
+    r"|k?W|USD|EUR|GBP|CHF|JPY|kr|[千万億]?円|人|歳|点|個|回|秒)"
+)
 
 
 def _grammar(point: str, grouping: str) -> re.Pattern[str]:
@@ -37,7 +42,38 @@ def plain(cell: str) -> str:
     # NFKC would turn 10² into 102 and ① into 1.
     if any(character.isdigit() and not character.isdecimal() for character in cell):
         return cell
-    return unicodedata.normalize("NFKC", cell).translate(_PLAIN_MARKS).strip()
+    text = unicodedata.normalize("NFKC", cell)
+    if owed := _OWED.fullmatch(text):
+        text = f"-{owed[1] or owed[2]}"
+    return text.translate(_PLAIN_MARKS).strip()
+
+
+def without_units(cells: Sequence[str]) -> tuple[Sequence[str], list[str]]:
+    """A column of cells such as "170 cm" as bare numbers, and its units. Others stay as typed."""
+    bare, units = [], set()
+    for cell in cells:
+        if cell in MISSING:
+            bare.append(cell)
+            continue
+        match = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", cell))
+        if not (match and is_number(number := cell[: match.end(1)])):
+            return cells, []
+        bare.append(number)
+        units.add(match[2])
+    return bare, sorted(units)
+
+
+def mixed_scales(cells: Sequence[str], values: Array) -> list[str]:
+    """Cells that cannot share a column: $5 and €5, or 25% and 30, which may mean 30%."""
+    text = unicodedata.normalize("NFKC", "".join(cells))
+    if "%" not in text and sum(sign in text for sign in "$€£¥") < 2:
+        return []
+    examples: dict[str, str] = {}
+    for cell, value in zip(cells, values, strict=True):
+        sign = re.search("[%$€£¥]", unicodedata.normalize("NFKC", cell))
+        if abs(value) > 1 or (sign and value == value):
+            examples.setdefault(sign[0] if sign else "", cell)
+    return list(examples.values()) if len(examples) > 1 else []
 
 
 def to_number(cell: str, decimal: str) -> float | None:

@@ -1,18 +1,29 @@
 """Turns a file's cells into columns of numbers, at pandas' speed where the file is large."""
 
 import io
+import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from lab.core.errors import InputError
 from lab.core.problem import variable_names
 from lab.data.cells import Cells, Delimited
-from lab.data.columns import Column, Sheet, names_a_label
-from lab.data.layout import SAMPLE_ROWS, find_layout, table_width
-from lab.data.numbers import MISSING, decimal_clues, is_word, plain, to_numbers
+from lab.data.columns import Column, Sheet, listed, names_a_label
+from lab.data.layout import SAMPLE_ROWS, Layout, find_layout, table_width
+from lab.data.numbers import (
+    MISSING,
+    decimal_clues,
+    is_word,
+    mixed_scales,
+    plain,
+    to_numbers,
+    without_units,
+)
 
 BULK_CHARACTERS = 4_000_000  # below this, importing pandas costs more than it saves
+_FOOTNOTE = re.compile(r"# |※|(sources?|notes?|quelle|出典|出所|注) ?[:：.]", re.IGNORECASE)
 
 
 def to_sheet(source: Cells | Delimited, decimal: str | None, has_header: bool | None) -> Sheet:
@@ -27,37 +38,59 @@ def to_sheet(source: Cells | Delimited, decimal: str | None, has_header: bool | 
 
 def _cell_by_cell(cells: Cells, decimal: str | None, has_header: bool | None) -> Sheet:
     layout = find_layout(cells, has_header)
-    end = len(cells.rows)
-    while end > layout.first + 1 and _is_footnote(cells.rows[end - 1], cells.rows[layout.first]):
-        end -= 1
     notes = [*cells.notes, *layout.notes]
-    if end < len(cells.rows):
-        notes.append(f"Left out the text under the table, from row {cells.row_numbers[end]}.")
-    cells = Cells(cells.name, cells.rows[:end], cells.row_numbers[:end], cells.separator)
-
+    cells = _without_asides(cells, layout, notes)
     header, width = table_width(cells, layout)
     texts = list(zip_longest(*cells.rows[layout.first :], fillvalue=""))[:width]
     texts += [("",) * len(texts[0])] * (width - len(texts))
-    readings = _decimal_marks(texts, cells.separator, decimal)
+    bare, units = zip(*map(without_units, texts), strict=True)
+    readings = _decimal_marks(bare, cells.separator, decimal)
     if decimal is None and any(mark == "," for mark, _ in readings):
         notes.append("Commas in numbers were read as decimal marks.")
-    names = _names(header, texts)
-    columns = [
-        _column(name, text, *reading)
-        for name, text, reading in zip(names, texts, readings, strict=True)
-    ]
+    columns, measured = [], []
+    for place, name in enumerate(_names(header, texts)):
+        column = _column(name, bare[place], *readings[place])
+        if len(units[place]) > 1:
+            column = replace(column, doubt=f"it mixes {listed(units[place])}. Use one unit.")
+        elif units[place]:
+            measured.append(f"{name!r} in {units[place][0]}")
+        columns.append(replace(column, cells=texts[place]))
+    if measured:
+        notes.append(f"Read without the unit in each cell: {listed(measured)}.")
     numbers = cells.row_numbers[layout.first :]
     return Sheet(cells.name, columns, lambda row: f"row {numbers[row]}", notes)
 
 
 def _column(name: str, cells: Sequence[str], mark: str, doubt: str = "") -> Column:
     values, not_numbers = to_numbers(cells, mark)
+    if mixed := mixed_scales(cells, values):
+        doubt = f"{mixed[0]!r} and {mixed[1]!r} are not on one scale. Write every cell alike."
     return Column(name, values, cells, not_numbers, doubt)
 
 
+def _without_asides(cells: Cells, layout: Layout, notes: list[str]) -> Cells:
+    """Leave out the footnotes, and the header where pasting or paging has repeated it."""
+    rows, end = cells.rows, len(cells.rows)
+    while end > layout.first + 1 and _is_footnote(rows[end - 1], rows[layout.first]):
+        end -= 1
+    if end < len(rows):
+        notes.append(f"Left out the text under the table, from row {cells.row_numbers[end]}.")
+    kept = list(range(end))
+    if layout.header and any(map(is_word, layout.header)):
+        kept = [place for place in kept if place < layout.first or rows[place] != layout.header]
+    if len(kept) < end:
+        notes.append("Left out the header where it is repeated among the rows.")
+    numbers = [cells.row_numbers[place] for place in kept]
+    return replace(cells, rows=[rows[place] for place in kept], row_numbers=numbers)
+
+
 def _is_footnote(row: list[str], first_row: list[str]) -> bool:
+    if _FOOTNOTE.match(row[0]) and (
+        row[0][0] == "#" or not all(row[1:]) or len(row) != len(first_row)
+    ):
+        return True
     alone = is_word(row[0]) and not any(row[1:]) and any(first_row[1:])
-    return row[0].startswith("# ") or (alone and (len(row) == 1 or not is_word(first_row[0])))
+    return alone and (len(row) == 1 or not is_word(first_row[0]))
 
 
 def _names(header: list[str] | None, texts: Sequence[Sequence[str]]) -> list[str]:

@@ -14,6 +14,7 @@ from lab.core.problem import Problem
 MAX_BODY_BYTES = 40_000_000
 MAX_VARIABLES = 500
 MAX_CELLS = 1_000_000
+MAX_NUMBER = 1e300  # beyond this, a sum of the cells may overflow
 MAX_POINTS = 10_000  # that the page draws
 MAX_STEPS = 5_000
 
@@ -34,8 +35,9 @@ class PcaRequest(Strict):
     X: Annotated[list[RowWithGaps], Field(fail_fast=True)] | None = Field(
         None, description="A row for each observation. A row with a null cell is left out."
     )
-    cov: Annotated[list[Row], Field(fail_fast=True)] | None = Field(
-        None, description="A covariance or correlation matrix, in place of X."
+    cov: Annotated[list[RowWithGaps], Field(fail_fast=True)] | None = Field(
+        None,
+        description="A covariance or correlation matrix, in place of X. A triangle may be null.",
     )
     n: Annotated[StrictInt, Field(ge=2, lt=10**15)] | None = Field(
         None, description="The number of observations behind cov."

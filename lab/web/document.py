@@ -11,6 +11,7 @@ from lab.core.problem import variable_names
 from lab.web.bodies import (
     MAX_BODY_BYTES,
     MAX_CELLS,
+    MAX_NUMBER,
     MAX_VARIABLES,
     PcaRequest,
     check_rows,
@@ -74,6 +75,9 @@ def describe_table(request: PcaRequest) -> dict[str, Any]:
         check_size(len(rows), len(rows[0]))
         check_rows(rows, len(rows[0]))
     values = np.array(rows, dtype=float)  # null becomes NaN, which marks a missing cell
+    for row, column in np.argwhere(np.abs(values) > MAX_NUMBER)[:1].tolist():
+        message = f"The server takes numbers up to {MAX_NUMBER:g}. Change the units."
+        raise InputError(message, (field, row, column))
     with inside("names"):
         variable_names(request.names, values.shape[1])
 

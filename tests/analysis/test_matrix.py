@@ -40,6 +40,38 @@ def test_a_matrix_as_published(tmp_path, text):
     np.testing.assert_allclose(result.loadings @ result.loadings.T, R, atol=1e-14)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Table 2\n,1,2,3\n1. a,—,,\n2. b,.5**,—,\n3. c,.3*,.2,—\nNote. N = 50, *p < .05",
+        "Variable,M,SD,1,2,3\na,3.1,1.1,1,,\nb,2.2,.9,.5,1,\nc,4,.8,.3,.2,1",
+        ",a,b,c\na,-,.5**,.3**\nb,,-,.2*\nc,,,-",
+        ",a,b,c\na,1,-,-\nb,.5,1,-\nc,.3,.2,1",
+    ],
+)
+def test_a_matrix_as_a_journal_prints_it(tmp_path, text):
+    (tmp_path / "r.csv").write_text(text, encoding="utf-8")
+    result = lab.pca(cov=tmp_path / "r.csv", n=50)
+    assert result.variables == ["a", "b", "c"]
+    np.testing.assert_allclose(result.loadings @ result.loadings.T, R, atol=1e-14)
+
+
+def test_a_triangle_without_its_diagonal_is_not_taken_for_a_smaller_matrix():
+    triangle = pd.DataFrame([[0.5, None], [0.3, 0.4]], ["b", "c"], ["a", "b"])
+    with pytest.raises(InputError, match="name different variables"):
+        lab.pca(cov=triangle, n=50)
+
+
+def test_a_matrix_is_not_taken_for_observations(tmp_path):
+    pd.DataFrame(R, list("abc"), list("abc")).to_csv(tmp_path / "r.csv")
+    with pytest.raises(InputError, match="--cov"):
+        lab.pca(tmp_path / "r.csv")
+
+
+def test_every_component_of_a_tie_is_named():
+    assert lab.pca(cov=np.eye(3), n=50).notes[0].startswith("PC1 to PC3 have the same variance")
+
+
 def test_variables_can_be_chosen():
     result = lab.pca(cov=pd.DataFrame(R, list("abc"), list("abc")), n=50, exclude=["b"])
     assert result.variables == ["a", "c"]

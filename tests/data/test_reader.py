@@ -38,7 +38,15 @@ def workbook(**sheets):
         "x;y\n1,5;1.234,5\n-2;7\n4;0,25",
         "1,5;1 234,5\n-2;7\n4;0,25",
         'x,y\n"1,5","1234,5"\n-2,7\n4,"0,25"',
-        'x,y\n1.5,"$1,234.50"\n-2,7\n4,25%',
+        'x,y\n1.5,"$1,234.50"\n-2,7\n4,$0.25',
+        "x,y\n150%,1234.5\n-200%,7\n400%,0.25",
+        "x,y\n$1.50,1234.5\n($2.00),7\n$4,0.25",
+        "x,y\n1.5 kg,1234.5\n-2 kg,7\n4kg,0.25",
+        'x,y\n1.5,"1,234.5円"\n-2,７円\n4,0.25円',
+        "x,y\n1.5,1234.5\nx,y\n-2,7\n4,0.25",
+        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nSource: census, 2024",
+        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nAll,3.5,1241.75",
+        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nMean,1.2,414\nStd dev,3.01,711\nN,3,3",
         "x\ty\r\n" + BODY.replace(",", "\t").replace("\n", "\r\n"),
         "x,y\r" + BODY.replace("\n", "\r"),
         "sep=;\nx;y\n" + BODY.replace(",", ";"),
@@ -103,6 +111,11 @@ def test_a_named_encoding_is_obeyed():
         ('x,y\n1,2\n"3,4\n6,7', "quotation mark"),
         ("a,x,y\nb,1,2\nc,3,4\nTotal,9,9", "does not hold the column sums"),
         ("400,410,420\n.1,.5,.2\n.3,.1,.4\n.2,.2,.9", "--header"),
+        ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nMean,4,3\nIQR,3.5,1", "row 6 stands below row 5"),
+        ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nTotal,9,8\nMean,4,3", "does not hold the column sums"),
+        ("x,y\n1,25%\n2,30\n3,40%", "'25%' and '30' are not on one scale"),
+        ("x,y\n1,$25\n2,€30\n3,$40", "not on one scale"),
+        ("x,y\n1,1.7 m\n2,165 cm\n3,1.8 m", "mixes cm, m"),
         ("x,y\n1,\n,2\n3,4", "fewer than two complete rows"),
         ("x,y\n", "no rows"),
         ("a,b\nc,d\ne,f", "no column of numbers"),
@@ -145,6 +158,16 @@ def test_a_numeric_column_is_a_label_by_its_name_alone():
 
 def test_a_rating_called_average_is_an_observation():
     assert len(read("rating,x,y\ngood,1,1\npoor,3,3\naverage,2,2\naverage,2,2").values) == 4
+
+
+def test_rows_that_only_resemble_asides_are_kept():
+    text = "name,x,y\nAnn,1,5\nAll,2,7\nN,3,1\nMax,3,2\nSource: A,4,1"
+    assert len(read(text).values) == 5
+
+
+def test_an_observation_named_like_a_summary_counts_towards_the_total():
+    table = read("state,x,y\nOH,1,5\nSD,2,7\nTX,3,1\nWY,3,2\nTotal,9,15")
+    assert table.labels["state"].tolist() == ["OH", "SD", "TX", "WY"]
 
 
 def test_repeated_names_are_made_distinct():

@@ -103,3 +103,18 @@ def test_the_schema_describes_what_is_sent(client):
 @pytest.mark.parametrize("path", ["docs", "redoc"])
 def test_the_pages_that_need_a_cdn_are_not_served(client, path):
     assert client.get(path).status_code == 404
+
+
+def test_a_triangle_may_be_null(client):
+    answer = client.post("v1/multivariate/pca", json={"cov": [[1, None], [0.6, 1]], "n": 20})
+    assert answer.json()["eigenvalues"] == pytest.approx([1.6, 0.4])
+
+
+def test_a_blank_name_costs_no_column(client):
+    request = {"X": [[1, 2], [2, 1], [4, 5], [None, 1]], "names": ["", "b"]}
+    assert client.post("v1/multivariate/pca", json=request).json()["variables"] == ["column 1", "b"]
+
+
+def test_numbers_near_overflow_are_refused_by_place(client):
+    answer = client.post("v1/multivariate/pca", json={"X": [[1, 1e308], [2, -1e308], [0, 1e308]]})
+    assert (answer.status_code, answer.json()["field"]) == (422, "X[0][1]")
