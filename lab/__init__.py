@@ -27,7 +27,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
-        return getattr(import_module(_HOMES[name]), name)
+        globals()[name] = getattr(import_module(_HOMES[name]), name)
+        return globals()[name]
     if name in ("estimator", "testing"):
         return import_module(f"lab.{name}")
     raise AttributeError(f"module 'lab' has no attribute {name!r}")

@@ -18,9 +18,10 @@ def unit(vectors: Array) -> Array:
 def fix_signs(components: Array, tie: float | Array = SIGN_TIE) -> Array:
     """Make each component's largest entry positive. A tie goes to the first variable."""
     size = np.abs(components)
-    leader = np.argmax(size >= size.max(axis=-1, keepdims=True) - tie, axis=-1, keepdims=True)
-    signs = np.copysign(1, np.take_along_axis(components, leader, axis=-1))
-    return np.asarray(components * signs + 0.0)  # adding zero clears -0.0
+    leader = (size >= size.max(axis=-1, keepdims=True) - tie).argmax(axis=-1)
+    rows = components.reshape(leader.size, components.shape[-1])
+    signs = np.copysign(1, rows[np.arange(leader.size), leader.ravel()])
+    return np.asarray(components * signs.reshape(*leader.shape, 1) + 0.0)  # + 0 clears -0.0
 
 
 def angle_between(a: Array, b: Array) -> Array:

@@ -13,13 +13,12 @@ from lab.core.errors import InputError
 from lab.engine.deflation import Subspace
 from lab.engine.log import Log
 from lab.engine.operators import MAX_BATCHED_SIDE, Matrix, Stack
-from lab.engine.search import Measure, Search
+from lab.engine.search import Search
 from lab.engine.settings import SOLVER_STREAM, check_fits, draw_starts, random_stream
 from lab.engine.solution import Batch, Solution
 from lab.engine.stepper import Stepper, describe_failure
 from lab.engine.trace import CONVERGED, ERROR, SKIPPED, Trace
 from lab.solvers.registry import Solver
-from lab.solvers.toolkit import dot, norm
 
 MAX_RECORDED_CELLS = 20_000_000
 
@@ -79,14 +78,12 @@ def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
     options = _options(batch, 0)
 
     def search(space: Subspace, start: Array, test: Callable[[Array, Array], Array]) -> Trace:
-        def begin(live: Array, w: Array, products: float) -> tuple[Stepper, Measure]:
+        def begin(live: Array, w: Array, products: float) -> Stepper:
             if not solver.batched:
                 rows = space.rows(batch.problems[0]) if solver.stochastic else None
-                stepper = Stepper(solver, Matrix(space.matrices[0], rows), w, options)
-                return stepper, _measurer(Matrix(space.matrices[0]), solver.kind == "block")
+                return Stepper(solver, Matrix(space.matrices[0], rows), w, options)
             own = {n: v[live] if isinstance(v, np.ndarray) else v for n, v in options.items()}
-            stepper = Stepper(solver, Stack(space.matrices[live]), w, own, products)
-            return stepper, _measurer(Stack(space.matrices[live]), block=False)
+            return Stepper(solver, Stack(space.matrices[live]), w, own, products)
 
         needless = np.broadcast_to(space.exhausted, start.shape[1])
         # A run on its own is always recorded in full, as far as memory allows.
@@ -116,16 +113,3 @@ def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
         if j + 1 < batch.k:
             space = space.without(unit(trace.iterate[:, -1].T.copy()))
     return traces
-
-
-def _measurer(S: Matrix | Stack, block: bool) -> Measure:
-    """The variance σ² and the residual ‖Sw − σ²w‖/σ² of unit iterates. Nobody is charged."""
-
-    def measure(w: Array) -> tuple[Array, Array]:
-        Sw = S @ w
-        variance = dot(w, Sw)
-        # A block is not deflated, so its small components carry the rounding of its largest.
-        size = np.maximum(variance, 3e-6 * variance.max(axis=1, keepdims=True) if block else 0)
-        return variance, norm(Sw - variance * w) / size
-
-    return measure

@@ -22,11 +22,29 @@ class Matrix:
     def __init__(self, matrix: Array, rows: Array | None = None) -> None:
         self._matrix, self._rows, self.shape = matrix, rows, matrix.shape
         self.tally = Tally()
+        self._recent: dict[bytes, Array] = {}
 
     def __matmul__(self, w: Array) -> Array:
         self.tally.products += w.size // len(w)
-        columns = w if w.ndim <= 2 else w.reshape(len(w), -1)
-        return np.asarray(self._matrix @ columns).reshape(-1, *w.shape[1:])
+        if w.ndim > 1:
+            return self._times_columns(w)
+        product: Array = self._matrix @ w
+        if len(w) > MAX_BATCHED_SIDE and len(self._recent) < 100:
+            self._recent[w.tobytes()] = product.copy()
+        return product
+
+    def uncounted(self, iterates: Array) -> Array:
+        """S @ iterates, for measuring. Many solvers have just made those very products."""
+        recent, self._recent = self._recent, {}
+        columns = iterates.reshape(len(iterates), -1).T
+        known = [recent.get(column.tobytes()) for column in columns[:-1]] if recent else [None]
+        if any(product is None for product in known):
+            return self._times_columns(iterates)
+        return np.array([*known, self._matrix @ columns[-1]]).T.reshape(iterates.shape)
+
+    def _times_columns(self, w: Array) -> Array:
+        # S is symmetric. This way round, each product is contiguous, as the iterates are.
+        return np.asarray(w.reshape(len(w), -1).T @ self._matrix).T.reshape(w.shape)
 
     def __rmatmul__(self, w: Array) -> Array:
         return (self @ w.T).T
@@ -65,6 +83,9 @@ class Stack:
 
     def __matmul__(self, w: Array) -> Array:
         self.tally.products += w.size // (len(w) * self._runs)
+        return self.uncounted(w)
+
+    def uncounted(self, w: Array) -> Array:
         if self._small:
             return np.einsum("ijr,j...r->i...r", self._matrices, w)  # type: ignore[no-any-return]
         runs_first = np.ascontiguousarray(w.reshape(len(w), -1, self._runs).transpose(2, 0, 1))

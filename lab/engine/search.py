@@ -11,15 +11,15 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.engine.log import Log, Stretch
+from lab.engine.operators import MAX_BATCHED_SIDE
 from lab.engine.stepper import Stepper
 from lab.engine.stopping import Progress
 from lab.engine.trace import CONVERGED, DIVERGED, MAX_STEPS, RUNNING, Trace
 from lab.solvers.registry import Solver
-from lab.solvers.toolkit import norm
+from lab.solvers.toolkit import dot, norm
 
-SHORTEST_STRETCH, LONGEST_STRETCH = 4, 64
+LONGEST_STRETCH = 64
 NOISY_STEPS = 1000  # until then, noise can carry a sublinear solver over any eigenvector
-Measure = Callable[[Array], tuple[Array, Array]]  # unit iterates → variances and residuals
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Search:
 
     solver: Solver
     start: Array  # (d, columns)
-    begin: Callable[[Array, Array, float], tuple[Stepper, Measure]]  # columns, from, products
+    begin: Callable[[Array, Array, float], Stepper]  # columns, from, products
     needless: Array  # columns with nothing to search for
     tol: float
     max_steps: int
@@ -37,7 +37,7 @@ class Search:
     def run(self) -> Trace:
         log, progress = self.log, Progress(len(self.needless), self.solver.stochastic)
         live = self._padded(np.arange(len(self.needless)))
-        stepper, measure = self.begin(live, self.start.take(live, axis=1), 0)
+        stepper = self.begin(live, self.start.take(live, axis=1), 0)
         iterates, step = self.start.take(live, axis=1)[:, np.newaxis], 0
         products = np.array([np.nan if self.solver.plain else 0.0])
         # A generator cannot drop finished runs, so it is begun afresh when only this share is left.
@@ -45,13 +45,10 @@ class Search:
 
         while True:
             if len(products):
-                steps, unit = (
-                    np.arange(step + 1 - len(products), step + 1),
-                    iterates / norm(iterates),
-                )
-                self._absorb(
-                    Stretch(live, steps, products, iterates, *measure(unit)), unit, progress
-                )
+                steps = np.arange(step + 1 - len(products), step + 1)
+                unit, variance, residual = self._measure(iterates, stepper.S.uncounted(iterates))
+                stretch = Stretch(live, steps, products, iterates, variance, residual)
+                self._absorb(stretch, unit, progress)
             running = log.status == RUNNING
             if stepper.status != RUNNING or step == self.max_steps or not running.any():
                 log.status[running] = MAX_STEPS if stepper.status == RUNNING else stepper.status
@@ -59,18 +56,33 @@ class Search:
                 return log.trace()
             if self.solver.batched and max(running.sum(), 32) <= worth_restarting * len(live):
                 live = self._padded(np.flatnonzero(running))
-                stepper, measure = self._resume(live, step, products[-1])
-            count = min(max(step // 6, SHORTEST_STRETCH), LONGEST_STRETCH, self.max_steps - step)
+                stepper = self._resume(live, step, products[-1])
+            count = min(self._stretch_length(step, products[-1]), self.max_steps - step)
             iterates, products = stepper.take(count)
             step += len(products)
 
-    def _resume(self, live: Array, step: int, used: float) -> tuple[Stepper, Measure]:
+    def _measure(self, iterates: Array, images: Array) -> tuple[Array, Array, Array]:
+        """Each iterate at unit length, its variance σ², and its residual ‖Sw − σ²w‖/σ²."""
+        length = norm(iterates)
+        w, Sw = iterates / length, images / length
+        variance = dot(w, Sw)
+        # A block is not deflated, so its small components carry the rounding of its largest.
+        floor = 3e-6 * variance.max(axis=1, keepdims=True) if self.solver.kind == "block" else 0
+        return w, variance, norm(Sw - variance * w) / np.maximum(variance, floor)
+
+    def _stretch_length(self, step: int, products: float) -> int:
+        """Long enough to share the cost of measuring, short enough to waste few steps."""
+        # Measuring a stretch reads all of a large S, which alone costs about five products.
+        cheap_steps = len(self.start) > MAX_BATCHED_SIDE and 0 < products < 2 * step
+        return min(max(step // 6, 20 if cheap_steps else 4), LONGEST_STRETCH)
+
+    def _resume(self, live: Array, step: int, used: float) -> Stepper:
         if self.solver.memoryless:
             return self.begin(live, self.log.iterate.take(live, axis=1), used)
-        stepper, measure = self.begin(live, self.start.take(live, axis=1), 0)
+        stepper = self.begin(live, self.start.take(live, axis=1), 0)
         for done in range(0, step, LONGEST_STRETCH):
             stepper.take(min(LONGEST_STRETCH, step - done))
-        return stepper, measure
+        return stepper
 
     def _padded(self, columns: Array) -> Array:
         # NumPy sums a lone column in another order, so a run alone would round differently.

@@ -33,20 +33,22 @@ class Stepper:
         products: float = 0.0,
     ) -> None:
         self.status, self.message = RUNNING, ""
-        self._solver, self._S, self._columns = solver, S, start.shape[1]
+        self._solver, self.S, self._columns = solver, S, start.shape[1]
         self._start = start if isinstance(S, Stack) or solver.kind == "block" else start[:, 0]
         self._iterates = self._run(options)
         S.tally.products = products
 
     def take(self, count: int) -> tuple[Array, Array]:
         """Up to `count` iterates, as (d, steps, columns), and the products used by each."""
-        iterates = np.empty((len(self._start), count, self._columns))
+        # NumPy is quickest along the axis that is contiguous: the runs, or a lone run's variables.
+        shape = (len(self._start), count, self._columns)
+        iterates = np.empty(shape, order="F" if self._columns == 1 else "C")
         products = np.empty(count)
         taken = 0
         try:
             for taken, iterate in zip(range(1, count + 1), self._iterates, strict=False):
                 iterates[:, taken - 1] = iterate.reshape(len(iterate), -1)
-                products[taken - 1] = self._S.tally.products
+                products[taken - 1] = self.S.tally.products
         except (Exception, SystemExit) as error:
             self.status, self.message = ERROR, describe_failure(error, self._solver)
         if taken < count and self.status == RUNNING:
@@ -54,7 +56,7 @@ class Stepper:
         return iterates[:, :taken], products[:taken] * (np.nan if self._solver.plain else 1)
 
     def _run(self, options: Mapping[str, Any]) -> Iterator[Array]:
-        solver, S = self._solver, self._S
+        solver, S = self._solver, self.S
         given = S.entries() if solver.plain and isinstance(S, Matrix) else S
         iterates = solver.function(given, self._start.copy(), **options)
         if not isinstance(iterates, Iterator):
@@ -77,7 +79,7 @@ class Stepper:
         if vector.dtype.kind not in "fiu" or vector.shape not in (shape, (*shape, 1), (1, *shape)):
             size = " × ".join(map(str, shape))
             raise Nonsense(f"yielded {_brief(iterate)}, where {size} real numbers were expected.")
-        if not vector.any():
+        if not np.count_nonzero(vector):
             raise Nonsense("yielded a vector of zeros, which has no direction.")
         return vector.reshape(shape)
 

@@ -10,14 +10,15 @@ def principal_axes(small: Array) -> Array:
     """Eigenvectors of QᵀSQ as columns, largest first: Q times them is the best in Q's span."""
     axes = np.linalg.eigh(small).eigenvectors[:, ::-1]
     # A steady sign keeps a drawn path from jumping between w and −w.
-    return np.where(np.diagonal(axes) < 0, -axes, axes)
+    return np.asarray(axes * np.copysign(1, axes.diagonal()))
 
 
 def new_direction(vector: Array, Q: Array) -> Array | None:
     """The unit part of a vector at right angles to Q's columns, or None if there is none."""
     once = vector - Q @ (Q.T @ vector)
     twice: Array = once - Q @ (Q.T @ once)  # one pass leaves rounding errors along Q
-    return twice / norm(twice) if norm(twice) > norm(once) / 2 else None
+    length = norm(twice)
+    return twice / length if length > norm(once) / 2 else None
 
 
 def krylov_rate(theory: Theory, **_: object) -> Array:

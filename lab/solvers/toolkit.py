@@ -51,6 +51,8 @@ class Theory:
 
 
 def dot(a: Array, b: Array) -> Any:
+    if type(a) is type(b) is np.ndarray and a.ndim == b.ndim == 1:
+        return a @ b  # the same sum, by BLAS
     return (a * b).sum(axis=0)
 
 

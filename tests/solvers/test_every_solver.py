@@ -103,6 +103,7 @@ HARD = {
     "float32": lambda A: (np.tile(A, (5, 1)) + 1e4).astype(np.float32),
     "tiny": lambda A: A * 1e-150,
     "huge": lambda A: A * 1e150,
+    "far integers": lambda A: A.astype(np.int64) + 10**17,
     "integers": lambda A: (A * 2e18).astype(np.int64),
 }
 

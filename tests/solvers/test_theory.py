@@ -141,3 +141,15 @@ def test_stochastic_paths_follow_the_seed(name):
     ]
     assert np.array_equal(ends[0], ends[1])
     assert not np.array_equal(ends[0], ends[2])
+
+
+@pytest.mark.parametrize("name", ["power", "momentum", "lanczos"])
+def test_a_large_runs_recorded_variances_are_those_of_its_iterates(name):
+    X = spectrum(d=140, ratio=0.8)
+    fit = lab.solve(X, name, tol=0, max_steps=30)
+    S = np.cov(X.T)
+    for steps in (1, 7, 26):
+        (w,) = lab.solve(X, name, tol=0, max_steps=steps).components
+        row = fit.trajectory.iloc[steps]
+        assert row.variance == pytest.approx(w @ S @ w, rel=1e-12)
+        assert row.residual == pytest.approx(np.linalg.norm(S @ w / row.variance - w), abs=1e-12)
