@@ -14,10 +14,10 @@ from lab.analysis.matrix import looks_like_a_matrix, stand_in_rows, without_mark
 from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
-from lab.core.errors import InputError
+from lab.core.errors import InputError, listed
 from lab.core.problem import NotFinite, Problem
 from lab.data.cells import open_table, read_bytes
-from lab.data.columns import listed, to_table
+from lab.data.columns import to_table
 from lab.data.frames import is_frame, plain_table, sheet_of
 from lab.data.sheet import to_sheet
 from lab.data.table import Table
@@ -114,8 +114,7 @@ def analyse(
     problem = Problem(table.values, scale=scale, ddof=ddof, names=table.names)
     notes, analysed = list(table.notes), ~problem.constant
     if not analysed.all():
-        constants = listed(repr(table.names[place]) for place in np.flatnonzero(~analysed))
-        notes.append(f"Left out as constant, with no spread to standardise by: {constants}.")
+        notes += problem.notes
         kept = [table.names[place] for place in np.flatnonzero(analysed)]
         problem = Problem(table.values[:, analysed], scale=scale, ddof=ddof, names=kept)
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from lab.core.arrays import EPS, Array
-from lab.core.errors import InputError
+from lab.core.errors import InputError, listed
 from lab.data.cells import Cells, Delimited
-from lab.data.columns import Sheet, listed, to_table
+from lab.data.columns import Sheet, to_table
 from lab.data.frames import sheet_of
 from lab.data.table import Table
 

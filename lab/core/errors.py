@@ -28,13 +28,19 @@ def inside(*keys: str | int) -> Iterator[None]:
         raise
 
 
+def listed(names: Iterable[str], limit: int = 8) -> str:
+    items = list(names)
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + more
+
+
 def unknown(kind: str, name: object, valid: Iterable[str], at: Location = ()) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     choices = list(valid)
     if nearest := get_close_matches(str(name), choices, n=1):
         advice = f"Did you mean {nearest[0]!r}?"
     elif choices:
-        advice = f"Choose from: {', '.join(choices[:40])}{', …' if len(choices) > 40 else '.'}"
+        advice = f"Choose from: {listed(choices, 40)}."
     else:
         advice = "None is accepted here."
     return InputError(f"Unknown {kind} {name!r}. {advice}", at)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lab.core.arrays import EPS, Array
-from lab.core.errors import InputError
+from lab.core.errors import InputError, listed
 
 BLOCK_CELLS = 1 << 16
 SAFE_SPREAD = 1e30
@@ -42,14 +42,18 @@ class Problem:
         self.mean = self._column_means()
         self._mean_error: Array | None = None
         self.unit, self.scales = 1.0, np.ones(self.d)
-        self._rescales = False
+        self._rescales = self._is_far = False
         self.constant = np.zeros(self.d, dtype=bool)
 
         if self.scale and self._standardise_ordinary_data():
             return
         sample = self.X[:: max(1, self.X.size // BLOCK_CELLS)]
-        spread = float(np.abs(sample - sample[0].astype(float)).max())
-        if self.scale or np.abs(self.mean).max() > 1e4 * spread:
+        with np.errstate(over="ignore"):
+            spread = float(np.abs(sample - sample[0].astype(float)).max())
+        self._is_far = bool(np.abs(self.mean).max() / 1e4 > spread)
+        if spread == np.inf:
+            raise InputError("The data spans more than a float64 can hold. Change its units.")
+        if self.scale or self._is_far:
             # Far from the origin, the rounding in the mean is itself a sizeable offset.
             self._mean_error = sum(block.sum(axis=0) for block in self.blocks()) / self.n
         if self.scale or not 1 / SAFE_SPREAD < spread < SAFE_SPREAD:
@@ -62,10 +66,10 @@ class Problem:
 
     @property
     def notes(self) -> list[str]:
-        names = [repr(self.names[column]) for column in np.flatnonzero(self.constant)]
-        if not names:
+        if not self.constant.any():
             return []
-        return [f"Left out as constant, with no spread to standardise by: {', '.join(names)}."]
+        names = listed(repr(self.names[column]) for column in np.flatnonzero(self.constant))
+        return [f"Left out as constant, with no spread to standardise by: {names}."]
 
     @cached_property
     def centred(self) -> Array:
@@ -122,6 +126,10 @@ class Problem:
     def _centre(self, rows: Array, fit: Callable[[Array], Array]) -> Array:
         if rows.dtype == np.float64:
             centred: Array = rows - fit(self.mean)
+        elif rows.dtype.kind in "iu" and self._is_far and np.abs(self.mean).max() < 9e18:
+            # Past 2⁵³ a float skips whole numbers, so take the bulk off before converting.
+            whole = np.round(fit(self.mean))
+            centred = (rows.astype(np.int64) - whole.astype(np.int64)) - (fit(self.mean) - whole)
         else:  # NumPy is slow to convert and subtract in one go
             centred = rows.astype(np.float64)
             centred -= fit(self.mean)
@@ -212,9 +220,10 @@ class Problem:
         return self._rescales
 
     def _choose_scales(self) -> None:
-        low, high = self.X.min(axis=0).astype(float), self.X.max(axis=0).astype(float)
-        width = high - low
-        constant = width <= 2 * EPS * np.maximum(np.abs(low), np.abs(high))
+        ends = np.stack([self.X.min(axis=0), self.X.max(axis=0)])
+        width = np.ptp(self.centre(ends), axis=0)
+        rounding = 2 * EPS * np.abs(ends).max(axis=0) if ends.dtype.kind == "f" else 0
+        constant = width <= rounding
         if constant.all():
             raise InputError("All rows are identical, so there is no variance to analyse.")
         if self.scale:

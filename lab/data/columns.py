@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.core.errors import InputError, unknown
+from lab.core.errors import InputError, listed, unknown
 from lab.data.table import Table
 from lab.data.totals import summary_rows
 
@@ -58,12 +58,6 @@ def _padded(cells: Sequence[str]) -> bool:
 
 def names_a_label(name: str) -> bool:
     return bool(_LABEL_NAME.fullmatch(unicodedata.normalize("NFKC", name)))
-
-
-def listed(names: Iterable[str], limit: int = 8) -> str:
-    items = list(names)
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + more
 
 
 def to_table(

@@ -1,8 +1,10 @@
 """A data set, wherever it came from."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from lab.core.arrays import Array
+from lab.core.options import Strict
 
 
 @dataclass(frozen=True)
@@ -14,3 +16,14 @@ class Table:
     rows_dropped: int = 0
     credit: str = ""
     population: Array | None = None  # the covariance matrix that a generator drew from
+
+
+class ReadingOptions(Strict):
+    """The table reader's options, where they come from a file or a request."""
+
+    columns: list[str] | None = None
+    exclude: list[str] | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = None

@@ -60,17 +60,6 @@ class Data(WithOptions):
     offset: Annotated[list[Number], Listed] = [0]
 
 
-class Reading(Strict):
-    """How to read `data.file`."""
-
-    columns: list[str] | None = None
-    exclude: list[str] | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-
-
 class Check(Strict):
     table: str
     where: dict[str, Any] = {}

@@ -10,9 +10,9 @@ from lab.core.errors import InputError, inside, unknown
 from lab.core.options import validate
 from lab.core.problem import as_matrix, variable_names
 from lab.data.sets import find_data_set
-from lab.data.table import Table
+from lab.data.table import ReadingOptions, Table
 from lab.engine.settings import DATA_STREAM, random_stream
-from lab.experiment.schema import SOURCES, Data, Reading
+from lab.experiment.schema import SOURCES, Data
 
 
 class DataSource:
@@ -21,7 +21,7 @@ class DataSource:
     def __init__(self, data: Data, folder: Path, files: dict[str, Table]) -> None:
         self._data = data
         given = [source for source in SOURCES if getattr(data, source) is not None]
-        allowed = [] if data.points is not None else list(Reading.model_fields)
+        allowed = [] if data.points is not None else list(ReadingOptions.model_fields)
         if data.name is not None:
             with inside("name"):
                 allowed = list(find_data_set(data.name).options.parameters)
@@ -65,7 +65,7 @@ class DataSource:
         how = {"columns": self._data.columns, "exclude": self._data.exclude, **self._data.options}
         key = repr((path, how))
         if key not in files:
-            files[key] = read_table(path, **validate(Reading, how).model_dump())
+            files[key] = read_table(path, **validate(ReadingOptions, how).model_dump())
         return files[key]
 
     def _typed_points(self) -> Table:

@@ -13,7 +13,6 @@ from lab.core.arrays import Columns
 from lab.core.version import VERSION
 from lab.pages.conventions import conventions
 from lab.pages.summary import variance_table, what_was_analysed
-from lab.report.csv_file import write_csv
 from lab.report.folder import replacing_results
 from lab.report.page import Section, render_page
 from lab.views.biplot import biplot
@@ -57,9 +56,7 @@ def write_report(
     record |= {"matrix": analysis.matrix, "solver": analysis.solver}
 
     with replacing_results(folder, record) as draft:
-        for name, table in tables.items():
-            write_csv(draft / name, table)
-        figures = save_exhibits(exhibits, draft, "png" if plots else None)
+        figures = save_exhibits(exhibits, draft, "png" if plots else None, tables)
         sections = [
             Section("What was analysed", [what_was_analysed(analysis)], bullets=analysis.notes),
             *([Section("Take care", warnings)] if warnings else []),
@@ -71,7 +68,7 @@ def write_report(
                 ["With their default settings they differ in convention, and none is wrong."],
                 table=conventions(),
             ),
-            Section("The numbers", [_FILES, *notes], files=list(tables)),
+            Section("The numbers", [_FILES, *notes], files=[f"{name}.csv" for name in tables]),
         ]
         verdict = " ".join([advice.reason, *(text.partition(":")[0] + "." for text in warnings)])
         page = render_page(
@@ -122,4 +119,4 @@ def _tables(analysis: Analysis, saved: Analysis, of_rows: Analysis) -> dict[str,
     if of_rows.has_rows and of_rows.rows_used * of_rows.k <= ROOMY_CELLS / 2:
         tables["row_contributions"] = by_row(of_rows, of_rows.row_contributions)
         tables["row_cos2"] = by_row(of_rows, of_rows.row_cos2)
-    return {f"{name}.csv": table for name, table in tables.items()}
+    return tables

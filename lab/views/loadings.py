@@ -12,7 +12,7 @@ from lab.views.registry import Drawing, view
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-MAX_VARIABLES, MAX_COMPONENTS = 30, 8
+MAX_VARIABLES, MAX_COMPONENTS, MAX_ANNOTATED = 30, 8, 120
 
 
 @view("Loadings", of="analysis")
@@ -22,6 +22,7 @@ def loadings(analysis: Analysis) -> Drawing:
     variables = weightiest(drawn, MAX_VARIABLES)
     values = drawn.loadings[variables]
     limit = 1.0 if analysis.scale else float(np.abs(values).max())
+    faintest = 0.3 * limit if values.size > MAX_ANNOTATED else 0  # a wall of numbers hides the few
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
@@ -32,6 +33,8 @@ def loadings(analysis: Analysis) -> Drawing:
         axes.tick_params(length=0, labelsize=11)
         axes.spines[:].set_visible(False)
         for (row, column), value in np.ndenumerate(values):
+            if abs(value) < faintest:
+                continue
             text = f"{value:z.2f}" if 0.5 < limit < 1000 else f"{value:z.2g}"
             colour = "white" if abs(value) > 0.6 * limit else INK
             cell = axes.text(column, row, text, ha="center", va="center", color=colour, size=10)
@@ -47,6 +50,8 @@ def loadings(analysis: Analysis) -> Drawing:
         )
     if drawn.k < analysis.k:
         finding += f" The first {drawn.k} of {analysis.k:,} components are drawn."
+    if faintest:
+        finding += f" Those below {faintest:.2g} in size are shaded only."
     meaning = (
         "With standardised variables it is the variable's correlation with the component."
         if analysis.scale

@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 from lab.core.errors import InputError, inside
 from lab.core.options import Model, Strict, validate
 from lab.core.problem import Problem
+from lab.data.table import ReadingOptions
 
 MAX_BODY_BYTES = 40_000_000
 MAX_VARIABLES = 500
@@ -102,16 +103,12 @@ class Setup(Strict):
 ColumnList = Annotated[list[str], BeforeValidator(lambda text: re.split(r"\s*,\s*", text.strip()))]
 
 
-class Reading(Strict):
+class Reading(ReadingOptions):
     """The table reader's options for an upload. The name is only a label: no file is opened."""
 
     name: str = "Pasted text"
     columns: ColumnList | None = None
     exclude: ColumnList | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    decimal: Literal[".", ","] | None = None
-    header: bool | None = None
 
 
 def check_rows(rows: list[Any], width: int) -> None:

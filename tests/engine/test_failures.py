@@ -182,6 +182,7 @@ def test_no_step_size_gets_a_wrong_answer_called_good(name, exponent, seed):
         ([1, 2, 3], {}, "shape"),
         (np.eye(2) * 1j, {}, "real numbers"),
         (np.eye(2) * 1e200, {}, "does not fit"),
+        ([[1e308, 1], [-1e308, 2], [1e308, 0]], {"scale": True}, "spans more"),
         (np.eye(2), {"k": 3}, "only 2 components"),
         (np.eye(2), {"k": 1.5}, "whole number"),
         (np.eye(2), {"ddof": 2}, "ddof"),
