@@ -60,7 +60,7 @@ def experiment(**keys):
 
 
 def posting(route, body):
-    from fastapi.testclient import TestClient
+    from starlette.testclient import TestClient
 
     from lab.web.app import create_app
 

@@ -108,5 +108,6 @@ def slowest_part(along: Array, across: Array, steps: float, floor: float) -> flo
 
 
 def _total(values: Array, chosen: Array) -> Array:
-    # A running sum adds in one order, whatever the number of runs and of empty slots.
-    return np.asarray(np.where(chosen, values, 0).cumsum(axis=0)[-1])
+    # NumPy sums a lone column in another order than one among many; a running sum does not.
+    terms = np.where(chosen, values, 0)
+    return np.asarray(terms.sum(axis=0) if terms.shape[1] > 1 else terms.cumsum(axis=0)[-1])
