@@ -15,7 +15,7 @@ def leading_eigenpairs(S: Array, k: int) -> Eigenpairs:
     size = len(S)
     if size >= max(400, 60 * k) and (found := block_lanczos(lambda rows: rows @ S, size, k)):
         return found
-    if size >= max(700, 6 * k):
+    if size >= max(1200, 6 * k):  # below this, waking a second BLAS costs more than it saves
         from scipy.linalg import eigh
 
         values, vectors = eigh(S, subset_by_index=(size - k - 1, size - 1), check_finite=False)

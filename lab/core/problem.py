@@ -42,7 +42,7 @@ class Problem:
         self.mean = self._column_means()
         self._mean_error: Array | None = None
         self.unit, self.scales = 1.0, np.ones(self.d)
-        self._rescales = self._is_far = False
+        self._rescales = self._is_modest = self._is_far = False
         self.constant = np.zeros(self.d, dtype=bool)
 
         if self.scale and self._standardise_ordinary_data():
@@ -50,7 +50,8 @@ class Problem:
         sample = self.X[:: max(1, self.X.size // BLOCK_CELLS)]
         with np.errstate(over="ignore"):
             spread = float(np.abs(sample - sample[0].astype(float)).max())
-        self._is_far = bool(np.abs(self.mean).max() / 1e4 > spread)
+        offset = float(np.abs(self.mean).max())
+        self._is_modest, self._is_far = offset < 10 * spread, offset > 1e4 * spread
         if spread == np.inf:
             raise InputError("The data spans more than a float64 can hold. Change its units.")
         if self.scale or self._is_far:
@@ -106,7 +107,8 @@ class Problem:
     def weigh_rows(self, weights: Array) -> Array:
         """`weights @ centred`, without the centred copy."""
         weights = np.ascontiguousarray(weights)
-        if self._arrived_centred:
+        # Nothing is squared here, so a modest offset costs only a digit or two.
+        if self._arrived_centred or (self._is_modest and self._is_plain):
             return np.asarray(weights @ self.X - np.outer(weights.sum(axis=1), self.mean))
         return np.hstack([weights @ block for block in self._column_blocks()])
 
@@ -165,11 +167,15 @@ class Problem:
     def in_data_units(self, variances: Array) -> Array:
         return variances * self.unit * self.unit
 
+    @property
+    def _is_plain(self) -> bool:
+        """Whether BLAS can use the caller's array as it stands."""
+        return self.X.flags.forc and self.X.dtype == np.float64 and not self._rescales
+
     @cached_property
     def _arrived_centred(self) -> bool:
         """Whether every mean is lost in its column's spread, so that nothing can cancel."""
-        whole = self.X.flags.forc and self.X.dtype == np.float64 and not self._rescales
-        if self.X.size <= BLOCK_CELLS or self.n < 128 or not whole:
+        if self.X.size <= BLOCK_CELLS or self.n < 128 or not self._is_plain:
             return False
         # These rows hold only part of a column's squares, so mean² ≤ variance is certain.
         squares = ((self.X[:: self.n // 64] - self.mean) ** 2).sum(axis=0)

@@ -132,7 +132,7 @@ class Plane:
         (xx, xy), (_, yy) = self.covariance.tolist()
         first, second = self.variances.tolist()
         determinant = first * second  # S_xx·S_yy − S_xy² would cancel for a thin cloud
-        if not np.isfinite(determinant):
+        if not np.isfinite(determinant) or (second > 0 and determinant < 1e-300):
             raise InputError("The determinant of S does not fit in a float64. Rescale the data.")
 
         def step(title: str, formula: str, names: str, values: Array | list[float]) -> Step:
