@@ -54,7 +54,9 @@ def test_lanczos_does_not_miss_a_repeated_eigenvalue():
     np.testing.assert_allclose(values[:4], [5, 5, 5, 1], rtol=1e-12)
 
 
-@pytest.mark.parametrize("diagonal", [np.linspace(2, 1, 720), np.linspace(2, 1, 1200), np.ones(1200)])
+@pytest.mark.parametrize(
+    "diagonal", [np.linspace(2, 1, 720), np.linspace(2, 1, 1200), np.ones(1200)]
+)
 def test_a_flat_spectrum_goes_to_a_direct_method(diagonal):
     values, vectors = leading_eigenpairs(np.diag(diagonal), 3)
     np.testing.assert_allclose(values[:3], diagonal[:3], rtol=1e-12)
