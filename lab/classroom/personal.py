@@ -14,10 +14,6 @@ from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.data.sets import load_data_set
 from lab.engine.fit import solve
-from lab.engine.judge import run_and_judge
-from lab.engine.settings import configure
-from lab.engine.solution import Batch
-from lab.solvers.registry import find_solver
 
 START_DEGREES = (30, 70)  # from PC1: never lucky or unlucky, and too loose to give PC1 away
 
@@ -49,11 +45,10 @@ def personal_problem(assignment: Assignment, secret: str, student_id: str) -> Pe
 def right_answers(assignment: Assignment, personal: Personal) -> dict[str, Any]:
     """Everything that an assignment could ask about this problem."""
     exact = solve(personal.problem, "svd", k=personal.problem.d)
-    summaries = {}
-    for label, (name, options) in assignment.rivals.items():
-        settings = configure(find_solver(name), options)
-        run = Batch(settings, [personal.problem], [0], 1, personal.start, 0)
-        summaries[label] = run_and_judge(run).summary
+    summaries = {
+        label: solve(personal.problem, name, start=personal.start, **options).summary
+        for label, (name, options) in assignment.rivals.items()
+    }
 
     def by_solver(column: str) -> dict[str, float]:
         """A solver that never arrives has no steps, and some have no rate: those are not asked."""

@@ -4,6 +4,7 @@ from lab.core.arrays import Array
 from lab.core.eigenpairs import Eigenpairs, block_lanczos, leading_eigenpairs
 from lab.core.problem import Problem
 from lab.solvers.registry import direct
+from lab.solvers.svd import eigenpairs_of_rows
 
 
 @direct()
@@ -23,12 +24,12 @@ def auto(problem: Problem, k: int) -> Eigenpairs:
     if problem.n > problem.d:
         values, components = leading_eigenpairs(problem.covariance, k)
         if not _survive_squaring(values, k):
-            values, components = _svd(_square_root(problem), problem.divisor)
+            values, components = eigenpairs_of_rows(_square_root(problem), problem.divisor)
         return values[:k], components[:k]
 
     values, scores = leading_eigenpairs(problem.gram, k)
     if not _survive_squaring(values, k):
-        values, components = _svd(problem.centred, problem.divisor)
+        values, components = eigenpairs_of_rows(problem.centred, problem.divisor)
         return values[:k], components[:k]
     components = problem.weigh_rows(scores)
     return values[:k], components / np.linalg.norm(components, axis=1, keepdims=True)
@@ -45,11 +46,6 @@ def _survive_squaring(values: Array, k: int) -> bool:
 
 def _times_covariance(problem: Problem, rows: Array) -> Array:
     return np.asarray(sum(rows @ block.T @ block for block in problem.blocks()) / problem.divisor)
-
-
-def _svd(rows: Array, divisor: int) -> Eigenpairs:
-    components, singular_values, _ = np.linalg.svd(rows.T, full_matrices=False)
-    return singular_values**2 / divisor, components.T
 
 
 def _square_root(problem: Problem) -> Array:

@@ -16,8 +16,14 @@ def svd(problem: Problem, k: int) -> tuple[Array, Array]:
     if problem.n > 10 * problem.d > 100:
         # In X = QR, the small R has the same s and V, which spares computing a tall U.
         X = np.asarray(np.linalg.qr(X, mode="r"))
-    elif problem.d > problem.n:  # LAPACK is much faster on the transpose, where U and V swap
+    return eigenpairs_of_rows(X, problem.divisor)
+
+
+def eigenpairs_of_rows(X: Array, divisor: int) -> tuple[Array, Array]:
+    """The eigenvalues and eigenvectors of XᵀX / divisor, without forming it."""
+    if X.shape[1] >= len(X):  # LAPACK is much faster on the transpose, where U and V swap
         columns, singular_values, _ = np.linalg.svd(X.T, full_matrices=False)
-        return singular_values**2 / problem.divisor, columns.T
-    _, singular_values, components = np.linalg.svd(X, full_matrices=False)
-    return singular_values**2 / problem.divisor, components
+        components = columns.T
+    else:
+        _, singular_values, components = np.linalg.svd(X, full_matrices=False)
+    return singular_values**2 / divisor, components

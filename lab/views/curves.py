@@ -50,10 +50,14 @@ class Curve:
         return axes.plot(x, y, label=label, **self.style | end | look | extra)[0]
 
 
-def curves(study: Study, component: int = 1, first_trial: bool = False) -> list[Curve]:
-    """Every run that gave an answer; of a sweep, only some from the first repeat."""
+def check_component(study: Study, component: int) -> None:
     if component > study.k:
         raise InputError(f"component is {component}, but k is only {study.k}.", ("component",))
+
+
+def curves(study: Study, component: int = 1, first_trial: bool = False) -> list[Curve]:
+    """Every run that gave an answer; of a sweep, only some from the first repeat."""
+    check_component(study, component)
     summary = study.summary
     chosen = (summary["component"] == component) & (summary["status"] != "skipped")
     chosen &= summary["trial" if first_trial else "repeat"] == 1

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.core.errors import InputError
 from lab.engine.study import Study
 from lab.report.style import BLUE, GREEN, INK, VERMILION, legend_beside
+from lab.views.plane import need_two_variables
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ MAX_RANK = 64
 def low_rank(study: Study) -> Drawing:
     """Eckart and Young's theorem: the measured error, the discarded eigenvalues, and two rivals."""
     problem, reference = study.problem, study.reference
-    if problem.d < 2:
-        raise InputError("The view low_rank needs at least two variables.")
+    need_two_variables(study, "low_rank")
     count = min(len(reference.axes), MAX_RANK)
     random = np.linalg.qr(np.random.default_rng(study.seed).standard_normal((problem.d, count))).Q
     measured, by_chance = (

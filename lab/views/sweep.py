@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from lab.core.arrays import Columns, as_columns, select
-from lab.core.errors import InputError, unknown
+from lab.core.errors import unknown
 from lab.core.options import Count
 from lab.engine.study import Study
 from lab.engine.sweep_table import sweep_table
+from lab.views.curves import check_component
 from lab.views.registry import Drawing, view
 from lab.views.sweep_lines import Measure, boundaries, draw_lines, log_slope
 from lab.views.sweep_maps import draw_maps, map_grid
@@ -37,8 +38,7 @@ def sweep(
     component: Count = 1,
 ) -> Drawing:
     """`against` picks one or two swept keys, and pools the rest; or it is `gap`."""
-    if component > study.k:
-        raise InputError(f"component is {component}, but k is only {study.k}.", ("component",))
+    check_component(study, component)
     keys = [against] if isinstance(against, str) else against or list(study.swept[:2])
     for key in keys:
         if key not in study.swept and keys != ["gap"]:
