@@ -44,6 +44,21 @@ def listed_points(page):
     return np.array([row.split()[1:3] for row in rows], dtype=float)
 
 
+def hold(page, path):
+    """Keeps requests from the server. Returns a function that waits for one, and lists them."""
+    routes = []
+    page.route(f"**/explorer/{path}", lambda route: routes.append(route))
+
+    def held():
+        for _ in range(300):
+            page.wait_for_timeout(100)
+            if routes:
+                break
+        return routes
+
+    return held
+
+
 def paste(page, text):
     page.click("#open-table")
     page.fill("#table-text", text)
@@ -68,15 +83,13 @@ def test_dragging_a_point_changes_the_numbers(page):
 
 
 def test_one_request_is_in_flight_and_then_the_newest_is_sent(page):
-    held = []
-    page.route("**/explorer/points", lambda route: held.append(route))
+    held = hold(page, "points")
     page.locator("#points-plot").press("n")
     for _ in range(5):
         page.keyboard.press("ArrowUp")
-    page.wait_for_timeout(100)
-    assert [route.request.post_data_json["points"][0] for route in held] == [[2, 1.1]]
+    assert [route.request.post_data_json["points"][0] for route in held()] == [[2, 1.1]]
     with page.expect_request("**/explorer/points") as newest:
-        held[0].continue_()
+        held()[0].continue_()
     assert newest.value.post_data_json["points"][0] == [2, 1.5]
     page.unroute_all(behavior="ignoreErrors")
 
@@ -131,6 +144,18 @@ def test_finding_pc1_by_hand(page):
     x, y = centre(page.locator("#hand-plot .hollow circle").first)
     page.mouse.click(x + 0.792687 * 200, y - 0.609629 * 200)
     expect(page.locator("#hand-sentence")).to_contain_text("You have found PC1")
+
+
+def test_a_late_answer_does_not_move_the_surface_under_the_pointer(page):
+    page.click("#tab-race")
+    results = page.locator("#results tbody tr")
+    expect(results).to_have_count(3)
+    held = hold(page, "race")
+    page.get_by_role("button", name="tangent_ascent").click()
+    aimed_at = centre(page.locator("#surface-plot .border"))
+    held()[0].continue_()
+    expect(results).to_have_count(4)
+    assert centre(page.locator("#surface-plot .border")) == aimed_at
 
 
 def test_a_race_plays_scrubs_and_goes_home(page, tmp_path):

@@ -29,16 +29,26 @@ export function offer(solvers) {
     const chip = html("button", { "aria-pressed": chosen, title: summary, colour }, name);
     chip.addEventListener("click", () => {
       chip.setAttribute("aria-pressed", chip.getAttribute("aria-pressed") !== "true");
+      makeRoom();
       update();
     });
     return chip;
   }));
+  makeRoom();
+}
+
+// Done at the click: left until the answer comes, it would move the surface under a pointer.
+function makeRoom() {
+  $("race").style.setProperty("--runs", chosenSolvers().length);
+  draw();
 }
 
 const stepSize = () => $("automatic").checked ? null : Number((10 ** $("step-size").valueAsNumber).toPrecision(2));
 
+const chosenSolvers = () => [...$("solvers").querySelectorAll("[aria-pressed=true]")].map((chip) => chip.textContent);
+
 const rules = () => ({
-  solvers: [...$("solvers").querySelectorAll("[aria-pressed=true]")].map((chip) => chip.textContent),
+  solvers: chosenSolvers(),
   start,
   step_size: stepSize(),
   max_steps: Number($("max-steps").value),
@@ -56,7 +66,6 @@ export const update = newestOnly(async () => {
   say($("race-sentence"), error || caution || (runs.length ? "" : "Choose a solver above."), true);
   $("play").disabled = $("scrub").disabled = !runs?.length;
   if (error) return clear("surface-plot", "race-plot", "error-plot", "results", "scrub-value");
-  $("race").style.setProperty("--runs", runs.length);
   $("scrub").max = Math.max(0, ...runs.map((run) => run.steps));
   goTo(lastStep());
 });
