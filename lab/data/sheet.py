@@ -144,6 +144,8 @@ def _in_bulk(source: Delimited, decimal: str | None, has_header: bool | None) ->
         return None
     numeric = set(range(len(texts))) - set(worded)
     start = top.row_numbers[layout.first]
+    # Before 3.1 pandas reads only 17 digits, leading zeros included, so 1e-18 written out is 0.
+    drops_digits = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
     try:
         frame = pd.read_csv(
             io.BytesIO(source.text.rstrip("\r\n").encode()),
@@ -157,6 +159,7 @@ def _in_bulk(source: Delimited, decimal: str | None, has_header: bool | None) ->
             na_values=dict.fromkeys(numeric, MISSING),
             dtype=dict.fromkeys(numeric, float),
             converters=dict.fromkeys(worded, str.strip),
+            **({"float_precision": "round_trip"} if drops_digits else {}),
         )
     except ValueError:
         return None

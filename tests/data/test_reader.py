@@ -224,6 +224,13 @@ def test_numbers_survive_to_the_last_bit(values, dialect):
     assert np.array_equal(read("\n".join(map(separator.join, rows))).values, values)
 
 
+def test_a_large_file_keeps_the_digits_after_many_zeros(monkeypatch):
+    monkeypatch.setattr(sheet, "BULK_CHARACTERS", 0)
+    rows = [f"0.000000000000000000{i},0.00000000000012345678{i}" for i in range(1, 500)]
+    expected = [[float(cell) for cell in row.split(",")] for row in rows]
+    assert read("\n".join(["x,y", *rows])).values.tolist() == expected
+
+
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), (" ", ".")])
 @pytest.mark.parametrize(
     ("late_row", "in_bulk"),
