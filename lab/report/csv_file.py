@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 
 from lab.core.arrays import Array, Columns, row_count
 
@@ -23,15 +24,19 @@ def write_csv(path: Path, table: Columns) -> None:
 
 
 def _cells(values: Array) -> list[str]:
-    if values.dtype.kind not in "fiub":
+    if values.dtype.kind not in "fiu":
         return [_cell(value) for value in values.tolist()]
-    cells = list(map(repr, values.tolist()))
-    for row in np.flatnonzero(values != values):
-        cells[row] = ""
+    # The same shortest exact digits as repr gives, many times faster.
+    cells = to_json(values.tolist()).decode()[1:-1].split(",")
+    odd = np.flatnonzero(~np.isfinite(values))
+    for row, value in zip(odd.tolist(), values[odd].tolist(), strict=True):
+        cells[row] = repr(value) if value == value else ""
     return cells
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return _text(value)
     if isinstance(value, int | float | np.number):
         return str(value) if value == value else ""
     return "" if value is None else _text(str(value))
