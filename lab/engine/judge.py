@@ -74,7 +74,7 @@ class _Component:
         self.rate = self._predict(self.settings.options)
         # Rounding in S turns a component by about 1e-16 over its gap, as a share of λ₁.
         rounding = rates.ROUNDING_FLOOR / np.fmin(self.gap * target.share_of_top * 3, 1)
-        if "h" in self.settings.options:
+        if self.settings.solver.finite_differences:
             rounding = np.fmax(rounding, rates.DIFFERENCE_FLOOR)
         if self.settings.solver.sublinear:  # it can look straight for a while, but has no rate
             rounding[:] = np.inf

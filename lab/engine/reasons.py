@@ -148,7 +148,7 @@ def _step_too_large(run: Evidence) -> str | None:
 
 
 def _finite_differences(run: Evidence) -> str | None:
-    if "h" not in run.settings.options or run.settings.solver.plain or run.status == "converged":
+    if not run.settings.solver.finite_differences or run.status == "converged":
         return None
     due = math.tan(run.start_error) * min(run.rate, 1) ** run.steps
     stuck = run.status != "max_steps" and run.rate < 1 - 1e-9

@@ -24,7 +24,7 @@ def numerical_gradient(S: Covariance, w: Array, h: float | None, difference: Dif
     return np.asarray((error(S, here + nudges) - error(S, here - nudges)) / (2 * h))
 
 
-@iterative(batched=True, memoryless=True, rate=descent_rate)
+@iterative(batched=True, memoryless=True, finite_differences=True, rate=descent_rate)
 def numerical_gd(
     S: Covariance,
     w: Array,

@@ -28,6 +28,7 @@ class Solver:
     rate: Callable[..., Array] | None = None  # theory's factor on the angle error, each step
     rate_is_bound: bool = False
     sublinear: bool = False  # its error falls like a power of the step, at no fixed rate
+    finite_differences: bool = False  # its gradient is an estimate, so its error has a floor
     tol: float = 1e-9
     max_steps: int = 20_000
     agree_within_rad: float = 1e-5
@@ -51,6 +52,7 @@ class Traits(TypedDict, total=False):
     rate: Callable[..., Array]
     rate_is_bound: bool
     sublinear: bool
+    finite_differences: bool
     tol: float
     max_steps: int
     agree_within_rad: float
