@@ -60,12 +60,18 @@ def experiment(**keys):
 
 
 def posting(route, body):
-    from starlette.testclient import TestClient
+    import anyio
+    import httpx
 
     from lab.web.app import create_app
 
-    client, content = TestClient(create_app(), base_url="http://127.0.0.1"), json.dumps(body)
-    return lambda: client.post(route, content=content).raise_for_status()
+    transport, content = httpx.ASGITransport(create_app()), json.dumps(body)
+
+    async def post():
+        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
+            (await client.post(route, content=content)).raise_for_status()
+
+    return lambda: anyio.run(post)
 
 
 @job("`solve`, `auto`, k = 5: n × 50, float32", 200, 200_000)

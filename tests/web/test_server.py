@@ -4,11 +4,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
+import anyio
 import httpx
 import pytest
 
 from lab import explore
-from lab.web import server
+from lab.web import app, server
 from lab.web.bodies import MAX_BODY_BYTES, MAX_STEPS
 
 URL = "v1/multivariate/pca"
@@ -54,6 +55,21 @@ def test_dragging_goes_on_during_a_slow_request(client, six_points):
             drags += client.post("explorer/points", json=cloud).is_success
     assert slow.result().json()["runs"][0]["steps"] == MAX_STEPS
     assert drags >= 20
+
+
+def test_work_past_the_time_limit_is_stopped_and_the_next_request_is_served(monkeypatch):
+    async def post():
+        transport = httpx.ASGITransport(app.create_app())
+        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
+            with monkeypatch.context() as patch:
+                patch.setattr(app, "MAX_SECONDS", 0.001)
+                stopped = await client.post(URL, json=REQUEST)
+            return stopped, await client.post(URL, json=REQUEST)
+
+    with ThreadPoolExecutor() as pool:  # Playwright may hold this thread's event loop
+        stopped, served = pool.submit(anyio.run, post).result()
+    assert (stopped.status_code, served.status_code) == (422, 200)
+    assert "limit of 0.001 s" in stopped.json()["detail"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C cannot be sent to one process")
