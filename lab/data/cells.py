@@ -52,6 +52,12 @@ class Delimited:
                 f"{self.name}, row {len(records) + 1}: a quotation mark is unmatched, or this is "
                 f"not a table ({error})."
             ) from None
+        for number, record in enumerate(records if reader.line_num > len(records) else (), 1):
+            if _swallows_rows(record, self.separator):
+                raise InputError(
+                    f"{self.name}, row {number}: a quotation mark opens here and closes on a "
+                    "later line, so that rows of numbers fall inside one cell. Remove the marks."
+                )
         return _without_blanks(self.name, records, self.separator, self.notes)
 
 
@@ -121,6 +127,18 @@ def _records(text: str, separator: str, *, strict: bool = False) -> Any:
     if separator == " ":
         lines = (line.strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _swallows_rows(record: list[str], separator: str) -> bool:
+    """Whether a cell of several lines, unquoted, would make rows with numbers in like places."""
+    for place, cell in enumerate(record):
+        if len(lines := re.split(r"\r\n?|\n", cell)) > 1:
+            first = [*record[:place], *lines[0].split(separator)]
+            last = [*lines[-1].split(separator), *record[place + 1 :]]
+            numbers = [[is_number(each.strip()) for each in row] for row in (first, last)]
+            if len(first) == len(record) and numbers[0] == numbers[1] and any(numbers[0]):
+                return True
+    return False
 
 
 def _find_separator(text: str) -> str:

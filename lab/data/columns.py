@@ -10,15 +10,17 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.core.errors import InputError, listed, unknown
 from lab.data.table import Table
-from lab.data.totals import summary_rows
+from lab.data.totals import ends_in_bare_sums, summary_rows
 
 # "NO" is nitric oxide and "price index" a measurement, so neither is here.
 _LABEL_NAME = re.compile(
     r"(?i:(.*[\s_.-])?id|id[\s_.-].*|index|row[\s_.]?(names?|number)?|unnamed: \d+|#|№|nr\.?"
     r"|name|date|timestamp|label|class|group|cluster|category|species|sample|subject|participant"
-    r"|(student|sample|subject|case|roll|serial)[\s_.]?(id|no\.?|number)"
+    r"|case|observation|respondent|s[lr]?(\. ?| )no\.?"
+    r"|(student|sample|subject|participant|patient|respondent|record|case|roll|serial)"
+    r"[\s_.]?(id|no\.?|number)"
     r"|zip([\s_]?code)?|post(al)?[\s_]?code)"
-    r"|[Nn]o\.?|NO\.|.*[a-z]I[Dd]|.*[^\x00-\x7f]ID|.*番号|日付"
+    r"|[Nn]o\.?|NO\.|Obs|.*[a-z]I[Dd]|.*[^\x00-\x7f]ID|.*番号|日付"
 )
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥~(+−-]?\s*\.?\d")
 
@@ -47,6 +49,7 @@ class Sheet:
     columns: list[Column]
     row_name: Callable[[int], str]  # for messages, such as "row 12"
     notes: list[str] = field(default_factory=list)
+    from_file: bool = True
 
 
 def _padded(cells: Sequence[str]) -> bool:
@@ -93,6 +96,8 @@ def to_table(
     keep = np.ones(len(values), dtype=bool)
     words = [column.cells for column in named.values() if column.cells and column.not_numbers]
     summaries = summary_rows(values, words, sheet.name, sheet.row_name)
+    if sheet.from_file and not words and ends_in_bare_sums(values):
+        summaries[len(values) - 1] = "the column sums"
     keep[list(summaries)] = False
     for what in dict.fromkeys(summaries.values()):
         rows = [sheet.row_name(row) for row in summaries if summaries[row] == what]

@@ -35,7 +35,7 @@ def sheet_of(data: Any, names: Sequence[str] | None = None) -> Sheet:
     values = as_matrix(data)
     names = _array_names(names, values.shape[1])
     columns = [Column(name, column) for name, column in zip(names, values.T, strict=True)]
-    return Sheet("The data", columns, lambda row: f"row {row + 1}")
+    return Sheet("The data", columns, lambda row: f"row {row + 1}", from_file=False)
 
 
 def _array_names(names: Sequence[str] | None, d: int) -> list[str]:
@@ -56,7 +56,12 @@ def _frame_sheet(frame: Any) -> Sheet:
     if frame.index.dtype.kind not in "fiu":
         cells = list(map(str, frame.index))
         columns.insert(0, _text(str(frame.index.name or "index"), cells))
-    return Sheet("The DataFrame", columns, lambda row: f"the row with index {frame.index[row]}")
+    return Sheet(
+        "The DataFrame",
+        columns,
+        lambda row: f"the row with index {frame.index[row]}",
+        from_file=False,
+    )
 
 
 def _column(name: str, series: Any) -> Column:

@@ -5,15 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-import numpy as np
-
 from lab.core.errors import InputError
 from lab.data.cells import Cells
-from lab.data.columns import names_a_label
-from lab.data.numbers import MISSING, is_number, is_word, to_number
+from lab.data.numbers import MISSING, is_number, is_word
+from lab.data.numeric_header import names_the_columns
 
 SAMPLE_ROWS, SAMPLE_COLUMNS = 200, 60
 _UNIT = re.compile(r"[(\[（].*[)\]）]|%|[kcmµμ]?[mgl]|°[CF]|units?", re.IGNORECASE)
+_MEASUREMENT = re.compile(r"[<>≤≥~] ?[\d.,]+|[\d.,]+ ?[^\W\d]+")  # <0.5, 170cm
 
 
 @dataclass(frozen=True)
@@ -51,24 +50,33 @@ def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
         first += 1
 
     above = [place for place in wordy if place < first]
+    if len(above) > 1 and all(map(_MEASUREMENT.fullmatch, over[above[-1]])):
+        before, last = (rows[place] for place in above[-2:])
+        if sum(map(bool, before)) >= sum(map(bool, last)):  # a header, and its first row of data
+            above.pop()
     notes = []
     if above and has_header is not False:
         header = _best_header(cells, above)
         first = above[-1] + 1
         if first < len(rows) and set(rows[first]) <= {"", "-"}:
             first += 1  # a row of units, for columns that have none
+        header, last = _header_span(rows, header, above, numeric)
+        if last > header:
+            numbers = cells.row_numbers
+            notes.append(f"Rows {numbers[header]} and {numbers[last]} were joined as the names.")
         notes += [
             f"Row {cells.row_numbers[place]} was left out as units: {_quote(rows[place])}."
-            for place in range(header + 1, first)
+            for place in range(last + 1, first)
         ]
+        names = _joined(rows[header], rows[last]) if last > header else rows[header]
     elif _names_columns(cells, first, numeric) if has_header is None else has_header:
-        header, first = first, first + 1
+        header, names, first = first, cells.rows[first], first + 1
         notes.append(f"Row {cells.row_numbers[header]} was read as the names of the columns.")
     else:
         while first and len(rows[first - 1]) > 1 and not _is_title(rows[first - 1], numeric):
             first -= 1  # a row of data whose numbers are all missing
         return Layout(None, first, [*_title_note(cells, first), "The table has no header row."])
-    return Layout(cells.rows[header], first, [*_title_note(cells, header), *notes])
+    return Layout(names, first, [*_title_note(cells, header), *notes])
 
 
 def _numeric_columns(rows: list[list[str]]) -> list[int]:
@@ -116,45 +124,39 @@ def _best_header(cells: Cells, candidates: list[int]) -> int:
     return max(full, key=merit)
 
 
-def _names_columns(cells: Cells, place: int, numeric: list[int]) -> bool:
-    """Whether a first row with numbers in it is a header of years, wavelengths or 0, 1, 2."""
-    row, *below = cells.rows[place : place + 20]
-    axis = [column for column in numeric if column < len(row) and is_number(row[column])]
-    if not below or not axis:
-        return False
-    values = np.array([_value(row[column]) for column in axis])
-    body = np.array(
-        [[_value(each[c]) if c < len(each) else np.nan for c in axis] for each in below]
-    )
-    steps = np.diff(values)
-    ordered = bool((steps > 0).all() or (steps < 0).all())
-    years = ordered and bool(np.isin(values, range(1800, 2101)).all())
-    even = len(axis) > 2 and ordered and np.allclose(steps, steps[0], rtol=0.05, atol=0)
-    low, high = np.fmin.reduce(body), np.fmax.reduce(body)
-    apart = bool(((values < 2 * low - high) | (values > 2 * high - low)).all())
-    counts = np.array_equal(values, range(len(axis))) and len(axis) > 1
-    named = any(is_word(row[column]) for column in numeric if column < len(row))
-    corner = not row[0] and all(each[0] for each in below)
+def _header_span(
+    rows: list[list[str]], header: int, candidates: list[int], numeric: list[int]
+) -> tuple[int, int]:
+    """The header's first and last row. Merged cells leave gaps that a second row fills."""
 
-    if ordered and names_a_label(row[0]):
-        return True
-    if (named or corner) and (years or even or counts):
-        return True
-    if years and apart and is_word(row[0]):
-        return True
-    fractional = len(below) > 2 and (body % 1 != 0).mean() > 0.5 and "." not in "".join(row)
-    if named or (apart and len(below) > 2 and (years or even)) or (counts and fractional):
+    def named(place: int) -> set[int]:
+        return {column for column in numeric if any(rows[place][column : column + 1])} - {0}
+
+    for other in (header + 1, header - 1):
+        if other in candidates and named(other) - named(header):
+            return min(header, other), max(header, other)
+    return header, header
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """A merged cell holds its text in the first of its columns, and heads them all."""
+    names, group = [], ""
+    for above, below in zip_longest(upper, lower, fillvalue=""):
+        group = (above or group) if below else ""
+        names.append(f"{group} {below}" if below else above)
+    return names
+
+
+def _names_columns(cells: Cells, place: int, numeric: list[int]) -> bool:
+    row, *below = cells.rows[place : place + 20]
+    verdict = names_the_columns(row, below, numeric)
+    if verdict is None:
         raise InputError(
             f"{cells.name}, row {cells.row_numbers[place]}: {_quote(row)} could be the names of "
             "the columns or a row of data. Say which with --header or --no-header, or put a row "
             "of words above the data."
         )
-    return False
-
-
-def _value(cell: str) -> float:
-    readings = (to_number(cell, mark) for mark in ".,")
-    return next((value for value in readings if value is not None), np.nan)
+    return verdict
 
 
 def table_width(cells: Cells, layout: Layout) -> tuple[list[str] | None, int]:

@@ -17,6 +17,7 @@ MISSING = frozenset(
 )
 _PLAIN_MARKS = str.maketrans("−–‐’", "---'", "$€£¥\u200b\u200e\ufeff")
 _OWED = re.compile(r"[$€£¥] ?\((.+)\)|\(([$€£¥].+|.+[$€£¥])\)")  # an accountant's minus sign
+_DATE_OR_RANGE = re.compile(r"\d[\d.,]*(( ?- ?\d[\d.,]*)+|\+)|\d\d?\.\d\d?\.\d{2,4}")
 _WITH_UNIT = re.compile(
     r"(.*\d) ?([kcmnμ]?m[23]?|[kmμ]?g|[mcd]?[lL]|lbs?|oz|ft|km/h|mph|m?s|sec|min|°[CF]?|k?cal"
     r"|k?W|USD|EUR|GBP|CHF|JPY|kr|[千万億]?円|人|歳|点|個|回|秒)"
@@ -103,7 +104,9 @@ def is_number(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Text, as opposed to a number, a mistyped number such as 12..5, or a missing value."""
-    return cell not in MISSING and not is_number(cell) and not re.fullmatch(r"[-+\d., ]+", cell)
+    if cell in MISSING or is_number(cell):
+        return False
+    return not re.fullmatch(r"[-+\d., ]+", cell) or bool(_DATE_OR_RANGE.fullmatch(cell))
 
 
 def decimal_clues(cells: Sequence[str]) -> tuple[str | None, str | None]:

@@ -144,11 +144,12 @@ def _in_bulk(source: Delimited, decimal: str | None, has_header: bool | None) ->
         return None
     numeric = set(range(len(texts))) - set(worded)
     start = top.row_numbers[layout.first]
+    content = source.text.rstrip("\r\n").encode()
     # Before 3.1 pandas reads only 17 digits, leading zeros included, so 1e-18 written out is 0.
     drops_digits = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
     try:
         frame = pd.read_csv(
-            io.BytesIO(source.text.rstrip("\r\n").encode()),
+            io.BytesIO(content),
             sep=r"\s+" if source.separator == " " else source.separator,
             decimal=mark,
             header=None,
@@ -163,7 +164,7 @@ def _in_bulk(source: Delimited, decimal: str | None, has_header: bool | None) ->
         )
     except ValueError:
         return None
-    if frame.shape[1] != len(texts):
+    if frame.shape != (content.count(b"\n") + 2 - start, len(texts)):  # such as a cell of two lines
         return None
     numbers = frame.drop(columns=worded)
     # With no decimal mark in the sample, only whole numbers are beyond doubt.

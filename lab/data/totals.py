@@ -19,7 +19,10 @@ _STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
         r"|sum|summe|(ins)?gesamt|totale|合計|小計|総計|計|全体|全国",
         np.nansum,
     ),
-    "means": (r"mean|average|avg|mittelwert|moyenne|平均値?", np.nanmean),
+    "means": (
+        r"(.{1,30} )?(mean|average|avg)|(mean|average) .{1,30}|mittelwert|moyenne|.{0,4}平均.?",
+        np.nanmean,
+    ),
     "medians": (r"median|中央値", np.nanmedian),
     "standard_deviations": (
         r"s\.?d|std|std?\.? ?dev|standard deviation|標準偏差",
@@ -68,6 +71,9 @@ def summary_rows(
         if closes:
             spans.append((0, min(row, footer)))  # an unknown row below must not spoil the sum
         share = max(_agreement(values[row], statistic(kind, *span)) for span in spans)
+        if kind == "sums" and share < 1 and closes:  # "Overall", or no name, may be the means
+            as_means = _agreement(values[row], statistic("means", *spans[-1]))
+            kind, share = ("means", 1) if as_means == 1 else (kind, share)
         group = row + 1
         last = all(below in claims for below in range(row + 1, n))
         plainly_total = last and bool(_PLAIN_TOTAL.fullmatch(name))
@@ -92,6 +98,20 @@ def summary_rows(
                 f"{found[footer]}. Delete it or, if it is an observation, delete the summary rows."
             )
     return found
+
+
+def ends_in_bare_sums(values: Array) -> bool:
+    """Whether the last row of a table without names is the sums, as AutoSum leaves them.
+
+    With no name to go by, it takes an exact match in more cells than chance would give.
+    """
+    rows, last = values[:-1], values[-1]
+    if len(rows) < 4 or len(last) < 2:
+        return False
+    with np.errstate(all="ignore"):
+        if not np.allclose(last, np.nansum(rows, axis=0), rtol=1e-9, atol=0):
+            return False
+    return bool((np.abs(last) > np.nanmax(np.abs(rows), axis=0, initial=0)).all())
 
 
 def _claims(words: Sequence[Sequence[str]], n: int) -> dict[int, tuple[str, str]]:

@@ -67,6 +67,10 @@ def workbook(**sheets):
         "id,x,y\n101,1.5,1234.5\n202,-2,7\n303,4,0.25\nTotal,3.5,1241.75",
         "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\n,3.5,1241.75",
         "id,x,y\na,1.5,1234.5\nb,-2,7\nSubtotal,-0.5,1241.5\nc,4,0.25\nMean,1.17,413.92",
+        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nClass average,1.17,413.92",
+        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nOverall,1.17,413.92",
+        'id,x,y\n"12, High St\nLeeds",1.5,1234.5\nb,-2,7\nc,4,0.25',
+        "S.No,x,y\n1,1.5,1234.5\n2,-2,7\n3,4,0.25",
         ",x,y\n0,1.5,1234.5\n1,-2,7\n2,4,0.25",
         '"x" "y"\n"1" 1.5 1234.5\n"2" -2 7\n"3" 4 0.25',
     ],
@@ -109,6 +113,11 @@ def test_a_named_encoding_is_obeyed():
         ("x;y\n1,5;2\n2.5;3", r"row 3, column 'x'"),
         ("x,y\n1,2\n3,4,5\n6,7", "row 3: there are 3 cells"),
         ('x,y\n1,2\n"3,4\n6,7', "quotation mark"),
+        ('site,x,y\nN,1,2\n",3,1\n",2,7\nS,5,3', "row 3: a quotation mark opens here"),
+        ("x,y\n<0.5,<0.5\n1,2\n3,1", "row 2, column 'x': '<0.5'"),
+        ("Athlete,100,400,110\nA,11,50,15\nB,10,49,14", "--header"),
+        ("Mouse,0,5,30\nA,2.5,3.1,9.2\nB,1.1,7.7,40.5\nC,0.3,4.2,8.8", "--header"),
+        (",0,5,30\nA,2,3,9\nB,1,7,40", "--header"),
         ("a,x,y\nb,1,2\nc,3,4\nTotal,9,9", "does not hold the column sums"),
         ("400,410,420\n.1,.5,.2\n.3,.1,.4\n.2,.2,.9", "--header"),
         ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nMean,4,3\nIQR,3.5,1", "row 6 stands below row 5"),
@@ -143,7 +152,49 @@ def test_years_are_a_header(corner):
 
 
 @pytest.mark.parametrize(
-    "text", ["1,2,3\n4,5,6\n7,8,10", "1,2\n2,4\n3,6", "a,1,2,3\nb,4,5,7\nc,0,1,1"]
+    "header",
+    [
+        "Student,1,2,3",
+        "Mill,2020,2021,2022",
+        "Mill,2020-01-01,2020-02-01,2020-03-01",
+        "Mill,01.01.2020,01.02.2020,01.03.2020",
+        "Town,0-14,15-64,65+",
+    ],
+)
+@pytest.mark.parametrize("told", [None, True])
+def test_names_made_of_digits_are_a_header(header, told):
+    table = read(header + "\nA,1200,1310,2\nB,5400,5350,4\nC,830,900,1", header=told)
+    assert (table.names, len(table.values)) == (header.split(",")[1:], 3)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("name,Body,,,age\n,h,w,d,", ["Body h", "Body w", "Body d", "age"]),
+        ("name,Body,,age,pay\n,h,w,,", ["Body h", "Body w", "age", "pay"]),
+        (",pre,,post,\n,x,y,x,y", ["pre x", "pre y", "post x", "post y"]),
+    ],
+)
+def test_a_header_with_merged_cells_loses_no_variable(header, names):
+    table = read(header + "\nA,1,2,3,4\nB,5,7,1,2\nC,0,1,8,8")
+    assert (table.names, table.values.shape) == (names, (3, 4))
+
+
+def test_bare_sums_are_left_out_of_a_file_when_chance_cannot_explain_them():
+    table = read("x,y\n1,2\n3,1\n2,7\n5,3\n11,13")
+    assert (len(table.values), table.notes) == (4, ["Left out row 6, which holds the column sums."])
+    assert len(read("x,y\n1,2\n3,1\n2,7\n5,3\n11,14").values) == 5
+    assert len(read("x,y\n1,2\n-1,-2\n2,-1\n-2,1\n0,0").values) == 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann,1950,2010\nBo,1931,1999\nCy,1920,2001",
+        "1,2,3\n4,5,6\n7,8,10",
+        "1,2\n2,4\n3,6",
+        "a,1,2,3\nb,4,5,7\nc,0,1,1",
+    ],
 )
 def test_no_row_of_a_headerless_table_is_lost(text):
     assert len(read(text).values) == 3
@@ -234,7 +285,13 @@ def test_a_large_file_keeps_the_digits_after_many_zeros(monkeypatch):
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), (" ", ".")])
 @pytest.mark.parametrize(
     ("late_row", "in_bulk"),
-    [("007|a|NA|2.5", True), ("007|NA|1|2.5", True), ("|||", False), ("7|a|−1|2", False)],
+    [
+        ("007|a|NA|2.5", True),
+        ("007|NA|1|2.5", True),
+        ("|||", False),
+        ("7|a|−1|2", False),
+        ('7|"a\nb"|1|2', False),
+    ],
 )
 def test_a_large_file_reads_as_a_small_one(monkeypatch, separator, mark, late_row, in_bulk):
     rows = [f"{i:04}|g{i % 3}|{i / 8}|{i % 7}" for i in range(500)]
