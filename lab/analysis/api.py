@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lab.analysis.matrix import looks_like_a_matrix, stand_in_rows, without_marks
+from lab.analysis.matrix import refuse_a_matrix, stand_in_rows, without_marks
 from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
@@ -74,6 +74,7 @@ def pca(
     index = given.index if is_frame(given) else None
     as_it_stands = cov is None and not is_file and columns is None and not (exclude or label)
     if as_it_stands and (plain := plain_table(given, names)):
+        refuse_a_matrix(plain)
         with suppress(NotFinite):
             return analyse(plain, index=index, **options)
 
@@ -86,11 +87,7 @@ def pca(
         return analyse(stand_in_rows(whole, columns, exclude, ddof), n=n, **options)
     is_array = not is_file and index is None
     data, kept = to_table(whole, columns, exclude, label=label, any_name=is_array)
-    if is_file and looks_like_a_matrix(data):
-        raise InputError(
-            f"{whole.name} is symmetric, with its rows named as its columns. For a covariance or "
-            "correlation matrix, give --cov and --n. If the rows are observations, rename them."
-        )
+    refuse_a_matrix(data)
     return analyse(data, index=None if index is None else index[kept], **options)
 
 
@@ -167,7 +164,7 @@ def _solve(
 ) -> tuple[Array, Array]:
     fit = solve(problem, solver, k=k, **options)
     # An iteration may converge to a lesser eigenvector, which only the judge can tell.
-    if fit.status != "converged" or (np.any(fit.steps) and fit.verdict != "agrees"):
+    if fit.status != "converged" or (fit.solver.kind != "direct" and fit.verdict != "agrees"):
         name = getattr(solver, "__name__", solver)
         raise InputError(
             f"The solver {name} did not converge to the components (status {fit.status}). "

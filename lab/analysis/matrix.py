@@ -31,11 +31,22 @@ def without_marks(source: Cells | Delimited) -> Cells:
     return replace(cells, rows=rows, notes=notes)
 
 
-def looks_like_a_matrix(table: Table) -> bool:
-    """Whether a table given as observations is more likely their covariances or correlations."""
+def refuse_a_matrix(table: Table) -> None:
+    """Stop if a table given as observations is more likely their covariances or correlations."""
     C = table.values
-    named = any(list(labels) == table.names for labels in table.labels.values())
-    return named and np.allclose(C, C.T, rtol=0.02, atol=0) and bool((np.diag(C) > 0).all())
+    if C.shape[0] != C.shape[1] or not (np.diag(C) > 0).all():
+        return
+    if any(list(labels) == table.names for labels in table.labels.values()):
+        sign = "its rows named as its columns"
+    elif len(C) > 2 and np.allclose(np.diag(C), 1) and ((abs(C) > 0) & (abs(C) < 0.99)).any():
+        sign = "1 all along its diagonal"
+    else:
+        return
+    if np.allclose(C, C.T, rtol=0.02, atol=0):
+        raise InputError(
+            f"The table is symmetric, with {sign}. For a covariance or correlation matrix, give "
+            "--cov and --n, or lab.pca(cov=…, n=…). If the rows are observations, reorder them."
+        )
 
 
 def stand_in_rows(

@@ -6,21 +6,22 @@ import numpy as np
 
 from lab.analysis.advice import recommend
 from lab.analysis.result import Analysis
-from lab.analysis.tables import beside, weightiest
-from lab.core.arrays import Columns, select
+from lab.analysis.tables import beside
+from lab.core.arrays import Array, Columns, select
 from lab.report.style import BLUE, VERMILION, legend_beside
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-DRAWN, SHOWN_ROWS, SHOWN_VARIABLES, SAVED_VARIABLES = 30, 10, 5, 200
+DRAWN, SHOWN_ROWS, SHOWN_VARIABLES, SAVED_VARIABLES = 30, 10, 4, 200
 
 
 @view("What is lost", of="analysis")
 def variance_lost(analysis: Analysis) -> Drawing:
     """For each k, the share of variance that is lost, and the spread in the data's units."""
     whole = analysis.complete
+    k = analysis.k if analysis.k < whole.k else max(1, recommend(analysis).k)
     kept = np.arange(1, whole.k + 1)
     share = np.append(np.cumsum(whole.explained_ratio[:0:-1])[::-1], 0)
 
@@ -39,7 +40,7 @@ def variance_lost(analysis: Analysis) -> Drawing:
         legend_beside(axes)
 
     def spreads(limit: int, prefix: str) -> Columns:
-        places = weightiest(whole, limit)
+        places = np.sort(_worst_rebuilt(whole, k)[:limit])
         return {prefix + whole.variables[j]: whole.lost_spread[j] for j in places}
 
     table = {
@@ -56,13 +57,15 @@ def variance_lost(analysis: Analysis) -> Drawing:
         name: np.array([float(f"{value:.3g}") for value in values])
         for name, values in spreads(SHOWN_VARIABLES, "± ").items()
     }
-    k = analysis.k if analysis.k < whole.k else max(1, recommend(analysis).k)
+    selection = ""
+    if len(whole.variables) > SHOWN_VARIABLES:
+        selection = f" The table shows the {SHOWN_VARIABLES} variables that lose most at k = {k}."
     return Drawing(
         beside(spreads(SAVED_VARIABLES, "lost spread of "), table, first=False),
         draw,
         "Variance is a square, so a small share of it is a larger share of the spread: 1% of the "
         "variance is 10% of the spread. A variable's lost spread (±) is the typical error of its "
-        "rebuilt values, in its own units.",
+        "rebuilt values, in its own units." + selection,
         describe_loss(whole, k),
         size=(9.0, 4.0),
         shown=select(shown, slice(SHOWN_ROWS)),
@@ -74,9 +77,10 @@ def describe_loss(analysis: Analysis, k: int) -> str:
     share = float(whole.explained_ratio[k:].sum())
     if share < 1e-20:
         return f"Keeping {k} loses nothing."
-    errors = ", ".join(
-        f"{whole.lost_spread[j, k - 1]:.3g} in {whole.variables[j]}" for j in weightiest(whole, 4)
-    )
+    worst = _worst_rebuilt(whole, k)[:SHOWN_VARIABLES]
+    errors = ", ".join(f"{whole.lost_spread[j, k - 1]:.3g} in {whole.variables[j]}" for j in worst)
+    if len(worst) < len(whole.variables):
+        errors += ", the variables that lose most"
     text = (
         f"Keeping {k} loses {share:.2%} of the variance, which is {share**0.5:.1%} of the spread."
     )
@@ -85,3 +89,8 @@ def describe_loss(analysis: Analysis, k: int) -> str:
         text += f" A rebuilt row typically lies {distance:.3g} from the real one."
     source = "data" if whole.has_rows else "matrix"
     return f"{text} In the {source}'s units, the typical error is {errors}."
+
+
+def _worst_rebuilt(whole: Analysis, k: int) -> Array:
+    """The variables' places, by the spread that each loses in the units that were analysed."""
+    return np.argsort(-whole.lost_spread[:, k - 1] / whole.problem.scales, kind="stable")

@@ -12,6 +12,7 @@ import lab
 from lab import InputError
 from lab.analysis import api
 from lab.data.sets import load_data_set
+from lab.views.variance_lost import describe_loss
 
 ROOT_HALF = 0.5**0.5
 
@@ -198,3 +199,29 @@ def test_a_small_document_loads_no_heavy_library():
         "sys.exit(bool({'pandas', 'scipy.linalg', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("solver", ["power", "gradient_ascent", "lanczos"])
+@pytest.mark.parametrize("k", [1, 2])
+def test_a_start_on_another_eigenvector_is_never_a_result(solver, k):
+    with pytest.raises(InputError, match="The start is another eigenvector"):
+        lab.pca([[2, 2], [-2, -2], [1, -1], [-1, 1]], k=k, solver=solver, start=[-2, 2])
+
+
+def test_a_matrix_given_as_observations_is_refused(arrests):
+    frame = pd.DataFrame(arrests, columns=list("abcd"))
+    for matrix in frame.corr(), frame.cov(), frame.corr().to_numpy():
+        with pytest.raises(InputError, match="cov="):
+            lab.pca(matrix)
+    assert lab.pca(frame.corr()[::-1]).rows_used == 4
+    assert lab.pca(np.eye(3)).rows_used == 3
+
+
+def test_the_sentence_on_loss_names_the_variables_that_lose_most():
+    table = load_data_set("wine", np.random.default_rng(0))
+    Z = (table.values - table.values.mean(axis=0)) / table.values.std(axis=0, ddof=1)
+    kept = np.linalg.svd(Z).Vh[:3]
+    lost = (Z - Z @ kept.T @ kept).std(axis=0)
+    sentence = describe_loss(lab.pca(table.values, names=table.names), 3)
+    assert f"in {table.names[lost.argmax()]}," in sentence
+    assert f"in {table.names[lost.argmin()]}," not in sentence
