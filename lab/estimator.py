@@ -6,6 +6,7 @@ import numpy as np
 
 from lab.analysis.api import SolverChoice, analyse
 from lab.core.arrays import Array
+from lab.core.directions import complete_basis, fix_signs
 from lab.core.problem import variable_names
 from lab.data.table import Table
 
@@ -38,18 +39,19 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         # The problem finds a NaN on its way to the mean, which spares a pass over the data.
         X = validate_data(self, X, dtype=_FLOATS, ensure_min_samples=2, ensure_all_finite=False)
         table = Table(X, variable_names(getattr(self, "feature_names_in_", None), X.shape[1]))
-        result = analyse(
-            table, k=self.n_components, scale=False, solver=self.solver, whiten=self.whiten
-        )
-        self.mean_, self.components_ = result.problem.mean, result.components
-        self.n_components_ = self._n_features_out = result.k
-        self.n_samples_ = result.rows_used
-        self.explained_variance_ = result.eigenvalues
-        self.explained_variance_ratio_ = result.explained_ratio
-        self.singular_values_ = np.sqrt(result.eigenvalues) * np.sqrt(len(X) - 1)
-        self._divisors = np.ones(result.k)
+        # n rows have n − 1 components, but scikit-learn allows one more, with no variance.
+        spare = int(self.n_components == len(X) <= X.shape[1])
+        k = len(X) - 1 if spare else self.n_components
+        result = analyse(table, k=k, scale=False, solver=self.solver, whiten=self.whiten)
+        self.n_components_ = self._n_features_out = result.k + spare
+        self.mean_, self.n_samples_ = result.problem.mean, result.rows_used
+        self.components_ = fix_signs(complete_basis(result.components, self.n_components_))
+        self.explained_variance_ = np.pad(result.eigenvalues, (0, spare))
+        self.explained_variance_ratio_ = np.pad(result.explained_ratio, (0, spare))
+        self.singular_values_ = np.sqrt(self.explained_variance_) * np.sqrt(len(X) - 1)
+        self._divisors = np.ones(self.n_components_)
         if self.whiten:
-            self._divisors = np.where(result.is_null, 1, np.sqrt(result.eigenvalues))
+            self._divisors[: result.k] = np.where(result.is_null, 1, np.sqrt(result.eigenvalues))
         return self
 
     def transform(self, X: Any) -> Array:

@@ -43,3 +43,10 @@ def test_in_a_pipeline():
 
 def test_a_saved_model_holds_no_rows():
     assert len(pickle.dumps(PCA(2).fit(np.random.default_rng(0).random((5_000, 3))))) < 2_000
+
+
+def test_as_many_components_as_rows():
+    X = datasets.load_wine().data[:5]
+    ours, theirs = PCA(5).fit(X), decomposition.PCA(5).fit(X)
+    np.testing.assert_allclose(ours.transform(X), theirs.transform(X), atol=1e-9)
+    np.testing.assert_allclose(ours.components_ @ ours.components_.T, np.eye(5), atol=1e-12)

@@ -67,7 +67,8 @@ def describe_table(request: PcaRequest) -> dict[str, Any]:
     if (request.X is None) == (request.cov is None):
         raise InputError("Give one of X, a table, and cov, a matrix.", ("X",))
     if (request.cov is None) != (request.n is None):
-        raise InputError("n, the number of rows behind a matrix, goes with cov alone.", ("n",))
+        fault = "is missing" if request.n is None else "goes with cov, not with X"
+        raise InputError(f"n, the number of rows behind a matrix, {fault}.", ("n",))
     field, rows = ("X", request.X) if request.cov is None else ("cov", request.cov)
     with inside(field):
         if not rows:
