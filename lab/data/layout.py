@@ -51,8 +51,8 @@ def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
 
     above = [place for place in wordy if place < first]
     if len(above) > 1 and all(map(_MEASUREMENT.fullmatch, over[above[-1]])):
-        before, last = (rows[place] for place in above[-2:])
-        if sum(map(bool, before)) >= sum(map(bool, last)):  # a header, and its first row of data
+        upper, lower = (sum(map(bool, rows[place])) for place in above[-2:])
+        if upper >= lower:  # a header, and its first row of data
             above.pop()
     notes = []
     if above and has_header is not False:
@@ -127,7 +127,7 @@ def _best_header(cells: Cells, candidates: list[int]) -> int:
 def _header_span(
     rows: list[list[str]], header: int, candidates: list[int], numeric: list[int]
 ) -> tuple[int, int]:
-    """The header's first and last row. Merged cells leave gaps that a second row fills."""
+    """The header's first and last row. Merged cells leave gaps or repeats in a single one."""
 
     def named(place: int) -> set[int]:
         return {column for column in numeric if any(rows[place][column : column + 1])} - {0}
@@ -135,7 +135,8 @@ def _header_span(
     for other in (header + 1, header - 1):
         if other in candidates and named(other) - named(header):
             return min(header, other), max(header, other)
-    return header, header
+    repeats = len({rows[header][column] for column in named(header)}) < len(named(header))
+    return header - (repeats and header - 1 in candidates), header
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:

@@ -55,11 +55,10 @@ def names_the_columns(
         return True
     if (named or corner) and (years or even or from_zero):
         return True
-    if labelled and years and (apart or (even and not _are_years(body).any())):
+    only_years = labelled and years and not _are_years(body).any()
+    if only_years and (apart or even):
         return True
-    if named or (labelled and distinct and (corner or heading)):
-        return None
-    if labelled and years and distinct and not _are_years(body).any():
+    if named or (labelled and distinct and (corner or heading or only_years)):
         return None
     unlike = (apart and (years or even)) or (above_fractions and from_zero)
     if labelled and distinct and len(axis) > 2:
