@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from numbers import Real
 from time import perf_counter
 from typing import Any
 
@@ -172,7 +173,9 @@ class _Component:
             return reasons
 
         options = settings.options
-        knob = next((name for name in IN_DATA_UNITS if options.get(name) is not None), None)
+        # A user's option of the same name may hold anything.
+        number = Real | np.ndarray if settings.solver.batched else Real
+        knob = next((name for name in IN_DATA_UNITS if isinstance(options.get(name), number)), None)
         facts = {
             "status": table["status"],
             "agrees": agrees,
@@ -180,6 +183,7 @@ class _Component:
             "steps": trace.step[-1],
             "error": self.errors[-1],
             "start_error": self.errors[0],
+            "lowest_error": np.fmin.reduce(np.where(trace.filled, self.errors, np.nan)),
             "inherited_error": inherited,
             "residual": trace.residual[-1],
             "start_residual": trace.residual[0],

@@ -48,7 +48,7 @@ class Log:
         self.iterate[:, runs] = stretch.iterates[:, last, moved]
         measured = stretch.variance[last, moved], stretch.residual[last, moved]
         self._latest[:, runs] = steps[last], stretch.products[last], *measured
-        if self._is_close is not None:
+        if self._is_close is not None and len(moved):
             self._note_last_far(self._is_close, stretch, moved, last)
 
     def _note_last_far(

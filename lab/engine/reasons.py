@@ -21,6 +21,7 @@ class Evidence:
     steps: int
     error: float
     start_error: float
+    lowest_error: float
     inherited_error: float  # the largest error among the earlier components
     residual: float
     start_residual: float
@@ -62,7 +63,8 @@ def explain(run: Evidence) -> str:
 def _what_happened(run: Evidence) -> str:
     off = f"{angle_text(run.error)} from the SVD"
     if run.message == "not finite":
-        return f"The iterate stopped being finite at step {run.steps + 1:,}."
+        fate = "shrank to nothing" if run.growth < 1e-50 else "stopped being finite"
+        return f"The iterate {fate} at step {run.steps + 1:,}."
     if run.message == "ended":
         return f"The solver ended by itself after {run.steps:,} steps, {off}."
     if run.status == "diverged":
@@ -107,6 +109,11 @@ def _another_eigenvector(run: Evidence) -> str | None:
         return (
             f"It found another eigenvector, PC{run.rival}, because the start is at right angles "
             f"to PC{run.component}. Choose another start, or leave it out."
+        )
+    if run.settings.options.get("warm_start") is False:
+        return (
+            f"It found another eigenvector, PC{run.rival}: without its warm start it goes to "
+            "whichever eigenvalue is near. Leave warm_start out."
         )
     return (
         f"It found another eigenvector, PC{run.rival}: a small residual accepts any of them. "
@@ -172,10 +179,9 @@ def _step_too_small(run: Evidence) -> str | None:
         return None
     verdict = f"The step_size {run.knob_value:g} is too small for these units"
     if 1 - run.rate < (1 - run.default_rate) / 2:
-        return (
-            f"{verdict}: each step removes only {100 * (1 - run.rate):.2g}% of the error"
-            f"{_steps_needed(run)}. Raise it, or leave it out."
-        )
+        effect = f"removes only {100 * (1 - run.rate):.2g}% of the error{_steps_needed(run)}"
+        effect = effect if run.rate < 1 else "is lost in rounding"
+        return f"{verdict}: each step {effect}. Raise it, or leave it out."
     if math.isnan(run.rate) and run.knob_value * run.eigenvalue < 1e-2:
         return f"{verdict}. Raise it, or leave it out."
     return None
@@ -205,7 +211,7 @@ def _not_converging(run: Evidence) -> str | None:
 
 
 def _sampling_noise(run: Evidence) -> str | None:
-    if run.settings.solver.stochastic and run.status == "max_steps" and run.gap > 0.02:
+    if run.settings.solver.sublinear and run.status == "max_steps" and run.gap > 0.02:
         return "Noise from the mini-batches holds it back. Use fewer batches or more steps."
     return None
 
@@ -230,7 +236,11 @@ def _otherwise(run: Evidence) -> str:
             f"The gap below this component is small ({100 * run.share_of_top * run.gap:.2g}% of "
             "the first eigenvalue). Raise max_steps, or use a solver that deflates."
         )
-    if run.measured_rate < 1 or run.rate < 1:
+    if (
+        run.measured_rate < 1
+        or run.rate < 1
+        or run.error == run.lowest_error < 0.99 * run.start_error
+    ):
         return f"It is still improving{_steps_needed(run)}. Raise max_steps."
     return (
         "The error shows no steady fall. Check that the update climbs and that its step is not "

@@ -19,6 +19,7 @@ from lab.solvers.registry import Solver
 from lab.solvers.toolkit import dot, norm
 
 LONGEST_STRETCH = 64
+SHORTEST = 1e-130  # below this, the squares of an iterate's small parts underflow
 NOISY_STEPS = 1000  # until then, noise can carry a sublinear solver over any eigenvector
 
 
@@ -64,6 +65,7 @@ class Search:
     def _measure(self, iterates: Array, images: Array) -> tuple[Array, Array, Array]:
         """Each iterate at unit length, its variance σ², and its residual ‖Sw − σ²w‖/σ²."""
         length = norm(iterates)
+        length[length < SHORTEST] = np.nan
         w, Sw = iterates / length, images / length
         variance = dot(w, Sw)
         # A block is not deflated, so its small components carry the rounding of its largest.

@@ -12,6 +12,7 @@ from lab.core.arrays import Array
 from lab.engine.operators import Matrix, Stack
 from lab.engine.trace import ERROR, RUNNING, STALLED
 from lab.solvers.registry import Solver
+from lab.solvers.toolkit import dot
 
 
 class Nonsense(Exception):
@@ -64,10 +65,13 @@ class Stepper:
                 f"returned {_brief(iterates)} rather than a generator. "
                 "Use `yield w` inside its loop."
             )
-        iterate = self._start
+        last = self._start
         for iterate in iterates:
-            yield iterate if isinstance(S, Stack) else self._checked(iterate)
-        if iterate is self._start:
+            iterate = iterate if isinstance(S, Stack) else self._checked(iterate)
+            if solver.kind == "block":  # factorising leaves each column's sign to chance
+                iterate = iterate * np.copysign(1, dot(iterate, last))
+            yield (last := iterate)
+        if last is self._start:
             raise Nonsense("ended without yielding anything. Use `yield w` inside its loop.")
 
     def _checked(self, iterate: Any) -> Array:

@@ -6,8 +6,6 @@ import numpy as np
 
 from lab.core.arrays import Array, Columns
 
-PREDICTIONS = ("predicted_rate", "predicted_steps", "predicted_steps_to_agree", "gap")
-
 
 def sweep_table(summary: Columns, keys: Sequence[str]) -> Columns:
     """A row for each solver, component and setting of the keys, in order of appearance."""
@@ -35,7 +33,15 @@ def sweep_table(summary: Columns, keys: Sequence[str]) -> Columns:
     for name, values in measures.items():
         low, median, high = _quantiles(values, group, (0.25, 0.5, 0.75))
         table |= {f"{name}_median": median, f"{name}_q1": low, f"{name}_q3": high}
-    table |= {name: _quantiles(summary[name], group, (0.5,))[0] for name in PREDICTIONS}
+    # Likewise in theory, so that both medians are of the same runs.
+    unstable = summary["predicted_rate"] >= 1
+    predictions = {
+        "predicted_rate": summary["predicted_rate"],
+        "predicted_steps": np.where(unstable, np.inf, summary["predicted_steps"]),
+        "predicted_steps_to_agree": np.where(unstable, np.inf, summary["predicted_steps_to_agree"]),
+        "gap": summary["gap"],
+    }
+    table |= {name: _quantiles(values, group, (0.5,))[0] for name, values in predictions.items()}
     return table | {"rate_is_bound": summary["rate_is_bound"][first]}
 
 

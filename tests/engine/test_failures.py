@@ -230,3 +230,52 @@ def test_a_loop_that_ends_too_soon_is_told_to_run_on():
 def test_a_solver_that_crashed_has_no_answer(six_points):
     fit = lab.solve(six_points, raises)
     assert np.isnan([*fit.components[0], *fit.variances, *fit.summary["angle_error_rad"]]).all()
+
+
+@pytest.mark.parametrize("step_size", [0.1, 1, 10, 1000])
+def test_a_block_that_blows_up_costs_only_its_own_row(six_points, step_size):
+    solvers = ["svd", {"name": "autoencoder", "step_size": step_size}]
+    summary = lab.compare(10 * six_points, solvers).summary
+    assert list(summary["status"]) == ["converged", "diverged"]
+
+
+def test_a_users_step_size_need_not_be_a_number(six_points):
+    def mine(S, w, step_size="auto"):
+        while True:
+            w = S @ w / np.linalg.norm(w)
+            yield w
+
+    assert "still improving" in lab.solve(six_points, mine, max_steps=2).reason
+
+
+def test_an_iterate_that_shrinks_away_keeps_its_true_error():
+    def unnormalised(S, w):
+        while True:
+            w = S @ w
+            yield w
+
+    outcome = lab.compare(spectrum(eigenvalues=[1e-4, 9e-5]), ["svd", unnormalised])
+    row = outcome.summary.iloc[1]
+    assert row["angle_error_rad"] == pytest.approx(outcome.agreement["angle_rad"].max())
+    assert "shrank to nothing" in row["reason"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("autoencoder", {"max_steps": 10}, "still improving"),
+        ("vr_pca", {"max_steps": 3}, "still improving"),
+        ("rayleigh_quotient", {"warm_start": False}, "Leave warm_start out"),
+        ("gradient_ascent", {"step_size": 1e-30}, "lost in rounding"),
+    ],
+)
+def test_the_reason_fits_the_run(name, options, cause):
+    assert cause in lab.solve(load_data_set("digits").values, name, **options).reason
+
+
+@pytest.mark.parametrize("name", ["autoencoder", "randomized_svd"])
+def test_a_blocks_path_never_leaps_to_the_opposite_sign(name):
+    trajectory = lab.solve(load_data_set("wine").values, name, k=3, scale=True).trajectory
+    for _, rows in trajectory.groupby("component"):
+        path = rows.filter(regex=r"w\d").to_numpy()
+        assert ((path[1:] * path[:-1]).sum(axis=1) >= 0).all()

@@ -200,3 +200,16 @@ def test_figures_survive_plain_and_crashing_solvers(with_own_solver, tmp_path):
     lab.run_experiment(with_own_solver, tmp_path / "out", changes=changes)
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert page.count("products cannot be counted: mine.py:mine") == 2
+
+
+def test_theory_and_measurement_are_medians_of_the_same_runs():
+    sweep = {
+        "data.d": [2],
+        "data.ratio": [0.5, 0.8, 0.9],
+        "step_size": [3],
+    }  # the first is unstable
+    content = {"data": "spectrum", "solvers": ["tangent_ascent"], "sweep": sweep}
+    outcome = lab.run_experiment(content | {"show": [{"name": "sweep", "against": "step_size"}]})
+    pooled, runs = outcome.table("sweep_pooled"), outcome.summary
+    assert pooled["steps_median"][0] == runs["steps"][1:].max()
+    assert pooled["predicted_steps"][0] == runs["predicted_steps"][1:].max()
