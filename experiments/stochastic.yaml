@@ -23,6 +23,8 @@ expect:
     - {table: population_error_ends, column: enough_passes, below: 8}
 
 questions:
-  - Predict the sampling error with four times the rows, then try --set data.n=16000.
+  - >-
+    Predict the typical sampling error with four times the rows, then try --set data.n=16000.
+    Each run is one draw, so compare a few: --set seed=1, --set seed=2.
   - Why can a curve on the right dip below the sampling error for a while?
   - Which of the two methods could learn from a stream of rows that is never stored?

@@ -30,7 +30,7 @@ SPOILERS = {
     "cloud_shapes": {"data": "evenly_spread"},
     "units": {"data.offset": -5},
     "step_size": {"data.multiply": 0.5},
-    "eigengap": {"data.points": [[3, 1, 0], [-3, 0, 0], [0, 2, 1], [0, -2, 0]]},
+    "eigengap": {"tol": 0.1},
     "finite_differences": {"central.difference": "forward"},
     "conditioning": {"data.eigenvalues": list(range(1, 12))},
     "solver_race": {"data": "iris"},

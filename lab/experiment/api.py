@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lab.core.errors import InputError, unknown
+from lab.core.errors import unknown
 from lab.experiment.bundled import find_experiment
+from lab.experiment.changes import Changes
 from lab.experiment.document import Document, read_document
 from lab.experiment.overrides import override
 from lab.experiment.plan import make_plans
@@ -39,22 +40,9 @@ def run_experiment(
     else:
         document = read_document(find_experiment(experiment))
     folder = document.path.parent if document.path else Path()
-    for key, value in (changes or {}).items():
-        try:
-            places = override(document.content, key, value, folder)
-        except InputError as error:
-            raise InputError(f"--set {key}: {error}") from None
-        document.other_origins |= dict.fromkeys(places, f"--set {key}")
-        data = document.content.get("data")
-        # A file named on the command line is looked for in the current folder first.
-        if {("data",), ("data", "file")} & set(places) and isinstance(data, dict):
-            file = Path(str(data.get("file") or ""))
-            document.content["data"] = (
-                data | {"file": str(file.resolve())} if file.is_file() else data
-            )
-
     with document.locating():
-        plans = make_plans(document.content, folder)
+        asked = Changes(changes or {}, folder, document.other_origins)
+        plans = make_plans(document.content, folder, asked)
 
     # Loaded only now, so that a mistake in the file is reported without the wait.
     from lab.experiment.outcome import Outcome

@@ -32,8 +32,9 @@ def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
             wanted["verdict"] = "agrees"
             claims.append(f"agrees with the SVD within {expect.agree_within_rad:g} rad")
         rows = summary["solver"] == contender.label
-        # A solver that does not apply has broken no promise, as long as another was tested.
-        if expect.status != "skipped" and (summary["status"] != "skipped").any():
+        # What is asked of all solvers spares one that does not apply, if another was tested.
+        of_all = expect is plan.experiment.expect and expect.status != "skipped"
+        if of_all and (summary["status"] != "skipped").any():
             rows &= summary["status"] != "skipped"
         if not claims or not rows.any():
             continue

@@ -147,8 +147,7 @@ class Outcome:
             if case not in self.studies:
                 raise unknown("case", case, filter(None, self.studies), ("cases",))
         subjects = {c: self.studies[c] if view.of == "study" else self._analysis(c) for c in cases}
-        drawings = {case: view(subject, **entry.options) for case, subject in subjects.items()}
-        return Exhibit(stem, entry.title or view.title, drawings)
+        return Exhibit(stem, entry.title or view.title, view.panels(subjects, entry.options))
 
     def _analysis(self, case: str) -> Any:
         from lab.analysis.api import analyse

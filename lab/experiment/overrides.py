@@ -10,6 +10,10 @@ from lab.experiment.schema import SOURCES, Experiment, as_data, as_entry
 from lab.solvers.source import SolverSource, entry_label
 
 
+class NoSuchKey(InputError):
+    """Neither a key of the experiment nor an option of its solvers."""
+
+
 def override(content: dict[str, Any], key: str, value: Any, folder: Path) -> list[Location]:
     """Set one key in place, without changing anything that `content` shares. Returns where.
 
@@ -55,7 +59,7 @@ def _set_option(content: dict[str, Any], key: str, value: Any, folder: Path) -> 
             for prefix in ("", f"{label}.", f"solvers.{label}.", f"solvers.{place}."):
                 valid.setdefault(prefix + option, []).append((place, option))
     if key not in valid:
-        raise unknown("key", key, [*Experiment.model_fields, *valid])
+        raise NoSuchKey(str(unknown("key", key, [*Experiment.model_fields, *valid])))
     for place, option in valid[key]:
         if option in _mapping(content.get("sweep")):
             raise InputError(

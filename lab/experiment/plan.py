@@ -10,6 +10,7 @@ from lab.core.options import validate
 from lab.core.problem import Problem
 from lab.data.table import Table
 from lab.engine.settings import check_fits, check_k, check_start
+from lab.experiment.changes import Changes
 from lab.experiment.contenders import line_up
 from lab.experiment.overrides import override
 from lab.experiment.schema import Data, Experiment
@@ -93,22 +94,27 @@ def blaming_case(changed: Changed) -> Iterator[None]:
         raise
 
 
-def make_plans(content: Mapping[str, Any], folder: Path) -> list[Plan]:
+def make_plans(content: dict[str, Any], folder: Path, asked: Changes) -> list[Plan]:
+    asked.make(content)
     for key in ("tol", "max_steps", "step_size"):
         if key in content:
             message = f"{key} belongs in a solver's entry: {{name: gradient_ascent, {key}: …}}."
             raise InputError(message, (key,))
     cases = content.get("cases")
     if not cases or not isinstance(cases, Mapping):
+        asked.check_all_made()
         return [Plan(content, folder, "", {})]
     if len(cases) > MAX_CASES:
         raise InputError(f"The limit is {MAX_CASES} cases. Use a sweep.", ("cases",))
-    plans = [_plan_case(content, label, changes, folder) for label, changes in cases.items()]
+    plans = [_plan_case(content, *case, folder, asked) for case in cases.items()]
+    asked.check_all_made()
     check_size(sum(plan.sweep.trials * plan.runs_per_trial for plan in plans), ("cases",))
     return plans
 
 
-def _plan_case(content: Mapping[str, Any], label: Any, changes: Any, folder: Path) -> Plan:
+def _plan_case(
+    content: Mapping[str, Any], label: Any, changes: Any, folder: Path, asked: Changes
+) -> Plan:
     if not isinstance(changes, Mapping | None) or label == "":
         message = "A case is a label and the keys it changes, as in big: {k: 2}."
         raise InputError(message, ("cases", label))
@@ -121,5 +127,7 @@ def _plan_case(content: Mapping[str, Any], label: Any, changes: Any, folder: Pat
             changed |= dict.fromkeys(
                 override(varied, str(key), value, folder), ("cases", label, key)
             )
+    for place in asked.make(varied, changed):
+        changed.pop(place, None)
     with blaming_case(changed):
         return Plan(varied, folder, str(label), changed)

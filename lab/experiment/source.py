@@ -1,5 +1,6 @@
 """Turns the `data` key into tables: one for each setting of the swept keys and each repeat."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,21 +16,25 @@ from lab.engine.settings import DATA_STREAM, random_stream
 from lab.experiment.schema import SOURCES, Data
 
 
+def check_data_keys(data: Data, keys: Iterable[str]) -> None:
+    """Refuse a key that this source of data does not take."""
+    allowed = [] if data.points is not None else list(ReadingOptions.model_fields)
+    if data.name is not None:
+        with inside("name"):
+            allowed = list(find_data_set(data.name).options.parameters)
+    known = dict.fromkeys([*Data.model_fields, *allowed])
+    for key in keys:
+        if key not in known:
+            raise unknown("data key", key, known, (key,))
+
+
 class DataSource:
     """A checked `data` key. A file is read once, into `files`, and workers need not see it."""
 
     def __init__(self, data: Data, folder: Path, files: dict[str, Table]) -> None:
         self._data = data
         given = [source for source in SOURCES if getattr(data, source) is not None]
-        allowed = [] if data.points is not None else list(ReadingOptions.model_fields)
-        if data.name is not None:
-            with inside("name"):
-                allowed = list(find_data_set(data.name).options.parameters)
-        for key in data.options:
-            if key not in allowed:
-                raise unknown(
-                    "data key", key, dict.fromkeys([*Data.model_fields, *allowed]), (key,)
-                )
+        check_data_keys(data, data.options)
         if len(given) != 1:
             raise InputError("data needs exactly one of name, file and points.")
 

@@ -61,7 +61,8 @@ class Exhibit:
                 panel = figure.add_subfigure(grid[place])
                 panel.suptitle(shorten(case, 48), fontsize=13)
                 drawing.draw(panel)
-            narrower = size[0] - LEGEND_WIDTH * across
+            has_colour_bars = any(axes.child_axes for axes in figure.axes)  # under the legends
+            narrower = size[0] - LEGEND_WIDTH * across * (0.4 if has_colour_bars else 1)
             if share_legend(figure, count, narrower):
                 figure.set_size_inches(narrower, size[1] + 0.5)
         return figure

@@ -38,6 +38,8 @@ class View:
     make: Callable[..., Drawing]
     title: str
     of: Literal["study", "analysis"]  # the solvers' runs, or the PCA of a table
+    # Options that all of a figure's panels must share, chosen from their results.
+    in_common: Callable[..., dict[str, Any]] | None = None
 
     @property
     def name(self) -> str:
@@ -48,13 +50,23 @@ class View:
         return Options(self.make, skip=1)
 
     def __call__(self, result: Any, **options: Any) -> Drawing:
-        return self.make(result, **self.options.resolve(options))
+        return self.panels({"": result}, options)[""]
+
+    def panels(self, results: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Drawing]:
+        """A drawing for each case's result."""
+        options = self.options.resolve(given)
+        if self.in_common:
+            options = {**options, **self.in_common(list(results.values()), **options)}
+        return {case: self.make(result, **options) for case, result in results.items()}
 
 
 def view(
-    title: str, *, of: Literal["study", "analysis"] = "study"
+    title: str,
+    *,
+    of: Literal["study", "analysis"] = "study",
+    in_common: Callable[..., dict[str, Any]] | None = None,
 ) -> Callable[[Callable[..., Drawing]], View]:
-    return lambda make: View(make, title, of)
+    return lambda make: View(make, title, of, in_common)
 
 
 @cache

@@ -28,7 +28,17 @@ MEASURES = {
 }
 
 
-@view("Results across the sweep")
+def _one_measure(studies: list[Study], *, measure: str | None, **_: object) -> dict[str, str]:
+    """Left out, it is the steps taken, if every panel has them to show."""
+    if measure:
+        return {}
+    if any("h" in each.swept or not (each.sweep["steps_median"] > 0).any() for each in studies):
+        return {"measure": "angle_error_rad"}
+    short_of_tol = any((s.sweep["share_agree"] > s.sweep["share_converged"]).any() for s in studies)
+    return {"measure": "steps_to_agree" if short_of_tol else "steps"}
+
+
+@view("Results across the sweep", in_common=_one_measure)
 def sweep(
     study: Study,
     *,
@@ -51,12 +61,7 @@ def sweep(
     stepping = [
         label for label, settings in study.solvers.items() if settings.solver.kind != "direct"
     ]
-    if measure is None:
-        arrives = (table["steps_median"] > 0).any() and "h" not in keys
-        short_of_tol = (table["share_agree"] > table["share_converged"]).any()
-        measure = (
-            "angle_error_rad" if not arrives else "steps_to_agree" if short_of_tol else "steps"
-        )
+    assert measure is not None
     wanted = list(study.solvers) if measure == "angle_error_rad" else stepping
     ran = set(study.summary["solver"][study.summary["status"] != "skipped"])
     uncounted = [

@@ -77,7 +77,8 @@ def test_checking_a_file_loads_neither_matplotlib_nor_pandas():
         "import sys, lab; from lab.experiment import bundled, catalogue, document, plan\n"
         "catalogue.catalogue()\n"
         "for path in bundled.bundled_experiments().values():\n"
-        "    plan.make_plans(document.read_document(path).content, path.parent)\n"
+        "    asked = plan.Changes({}, path.parent, {})\n"
+        "    plan.make_plans(document.read_document(path).content, path.parent, asked)\n"
         "print(sorted({'matplotlib', 'pandas', 'scipy', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
@@ -268,3 +269,10 @@ def test_new_writes_an_experiment_that_runs_and_never_overwrites(tmp_path, monke
     assert pca_lab(["list"]) == 0
     listed = capsys.readouterr().out
     assert all(name in listed for name in ["lobpcg", "usarrests", "animation", "grad_vs_svd"])
+
+
+def test_a_skipped_solver_fails_its_own_expectation_but_not_the_shared_one():
+    wanted = {"expect": {"status": "converged"}}
+    assert lab.run_experiment({"data": "iris", "solvers": ["svd", "closed_form"]} | wanted).ok
+    entries = ["svd", {"name": "closed_form"} | wanted]
+    assert not lab.run_experiment({"data": "iris", "solvers": entries}).ok
