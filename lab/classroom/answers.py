@@ -23,6 +23,7 @@ from lab.experiment.document import parse_value
 FILE = "answers.yaml"
 NEARLY = 10  # tolerances: an answer this close was probably rounded
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_FRACTION = rf"{_NUMBER}(?:/{_NUMBER})?"
 _DECORATION = re.compile(r"np\.\w+|array|[()\[\]°\ufffd]|deg(ree)?s?|steps?|度")
 
 
@@ -114,14 +115,15 @@ def read_answers(text: str) -> dict[str, Any]:
 
 
 def numbers_in(value: Any, count: int) -> Array | None:
-    """What a student typed, as `count` numbers: with a degree sign, a decimal comma, or pasted."""
+    """`count` numbers as a student types them: 37°, 0,87, 13/15, or pasted from NumPy."""
     if isinstance(value, Mapping) or len(text := str(value)) > 10_000:
         return None
     text = _DECORATION.sub(" ", text.replace("−", "-"))
+    text = re.sub(r" *[/⁄] *", "/", text)
     for reading in (text, re.sub(r"(?<=\d),(?=\d)", ".", text)):
         words = re.findall(r"[^\s,;'、]+", reading)
-        if len(words) == count and all(re.fullmatch(_NUMBER, word) for word in words):
-            return np.array(words, dtype=float)
+        if len(words) == count and all(re.fullmatch(_FRACTION, word) for word in words):
+            return np.array([np.divide.reduce([*map(float, word.split("/"))]) for word in words])
     return None
 
 
@@ -215,4 +217,4 @@ def _slips(assignment: Assignment, record: Record, name: str) -> Iterator[tuple[
             yield tag, cause, heading_degrees(vector) if name == "angle_deg" else vector
     if name == "angle_deg":
         for radians in np.radians(record.answers[name] + np.array([0, -180, 180, -360])):
-            yield "unknown", "is in radians, and should be in degrees", radians
+            yield "wrong_unit", "is in radians, and should be in degrees", radians

@@ -142,7 +142,7 @@ class Runner:
             else:
                 reply |= packed(result)
             reply["changed"] = [
-                place
+                (place, packed(arguments[place]))
                 for place, values in enumerate(given)
                 if not np.array_equal(arguments[place], values)
             ]

@@ -97,14 +97,26 @@ class Course:
     def steps_downhill(self) -> bool | None:
         """Whether the first move is against the gradient. None if it is not along it at all."""
         moved = np.flatnonzero(self.moves > 1e-12)
+        size = self._step_size(0, moved[0] + 1) if moved.size else None
+        return None if size is None else size < 0
+
+    @property
+    def fades(self) -> bool:
+        """Whether its gradient steps shrink to nothing. A wrong resting point has other moves."""
+        moved = np.flatnonzero(self.moves > 1e-10)
         if not moved.size:
-            return None
-        start, then = self.path[0], self.path[moved[0] + 1]
-        uphill = self.S @ start - self.variances[0] * start
+            return False
+        first, last = (self._step_size(step, step + 1) for step in moved[[0, -1]])
+        return bool(first and last and 0 < last < 1e-3 * first)
+
+    def _step_size(self, before: int, after: int) -> float | None:
+        """The move as a multiple of the way uphill, if it is one."""
+        start, then = self.path[before], self.path[after]
+        uphill = self.S @ start - self.variances[before] * start
         move = then - (then @ start) * start
         if abs(then @ start) < 0.05 or angle_between(move, uphill) > 1e-2:
             return None
-        return bool((move @ uphill) * (then @ start) < 0)
+        return float((move @ uphill) / (uphill @ uphill) / (then @ start))
 
     def pace(self, steps: int) -> float:
         """How far the first steps take it from the start."""

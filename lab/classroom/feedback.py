@@ -6,6 +6,7 @@ from typing import Any
 
 from lab.classroom.assignment import Assignment
 from lab.classroom.checking import Checked
+from lab.classroom.page import with_code
 from lab.classroom.race import race
 from lab.core.arrays import Columns, as_columns
 from lab.report.page import Section, render_page
@@ -55,7 +56,9 @@ def feedback_page(checked: Checked, assignment: Assignment) -> str:
     if checked.errors is not None:
         sections.append(_race_section(race(assignment, checked.errors)))
     title = f"{assignment.title}: {checked.student}"
-    return render_page(title, verdict(checked), sections, tone="good" if checked.perfect else "bad")
+    return render_page(
+        title, verdict(checked), with_code(sections), tone="good" if checked.perfect else "bad"
+    )
 
 
 def _race_section(drawing: Drawing) -> Section:

@@ -9,6 +9,7 @@ from typing import Any
 
 from lab.classroom import answers
 from lab.classroom.assignment import FILE, Assignment
+from lab.classroom.page import with_code
 from lab.classroom.personal import Personal
 from lab.classroom.roster import Student
 from lab.classroom.task import all_tasks
@@ -145,4 +146,4 @@ def task_sheet(assignment: Assignment, student: Student) -> str:
         "Hand in this folder, with your work in "
         f"{', '.join(file for file, wanted in work.items() if wanted)}."
     )
-    return render_page(assignment.title, verdict, sections)
+    return render_page(assignment.title, verdict, with_code(sections))

@@ -50,7 +50,7 @@ class Probe:
 class Reply:
     value: Array | None = None  # from a generator, a row for each vector
     kind: str = ""  # what came instead of numbers
-    changed: Sequence[int] = ()  # which arguments were written to
+    changed: Mapping[int, Array | None] = field(default_factory=dict)  # what arguments became
     iterated: bool = False
     ended: bool = False  # the generator stopped by itself
     absent: bool = False
@@ -158,19 +158,22 @@ def _parse(lines: list[str]) -> tuple[dict[str, Reply], str]:
             if "begin" in sent:
                 unfinished = str(sent["begin"])
                 continue
-            value = None
-            if "numbers" in sent:
-                value = np.frombuffer(base64.b64decode(sent["numbers"])).reshape(sent["shape"])
             fields: dict[str, Any] = {
                 **{key: str(sent.get(key, ""))[:300] for key in ("kind", "error", "message")},
                 **{key: bool(sent.get(key)) for key in ("iterated", "ended", "absent")},
             }
-            changed = [int(place) for place in sent.get("changed", ())]
+            changed = {int(place): _decoded(after) for place, after in sent.get("changed", ())}
             replies[str(sent["end"])] = Reply(
-                value, changed=changed, line=int(sent.get("line", 0)), **fields
+                _decoded(sent), changed=changed, line=int(sent.get("line", 0)), **fields
             )
             unfinished = ""
     return replies, unfinished
+
+
+def _decoded(sent: Mapping[str, Any]) -> Array | None:
+    if "numbers" not in sent:
+        return None
+    return np.frombuffer(base64.b64decode(sent["numbers"])).reshape(sent["shape"])
 
 
 def _read(path: Path) -> str:

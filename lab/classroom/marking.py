@@ -11,10 +11,10 @@ import numpy as np
 
 from lab.classroom.child import WALL_CLOCK_FACTOR
 from lab.classroom.course import Course
-from lab.classroom.findings import ALREADY_COUNTED, Finding, credit
+from lab.classroom.findings import ALREADY_COUNTED, Finding, credit, written
 from lab.classroom.isolation import DIED, TIMEOUT, Limits, Probe, Reply, run_isolated
 from lab.classroom.source import Source
-from lab.classroom.task import Task, Trial, all_tasks, extent
+from lab.classroom.task import INPUT_DIGITS, Task, Trial, all_tasks, extent, matches
 from lab.core.directions import angle_between
 
 UNCLEAN_LOAD = 0.1  # what each task loses when the file cannot be imported as it stands
@@ -137,15 +137,21 @@ def _examine(task: Task, trials: list[Trial], source: Source, ddof: int) -> list
             share = ALREADY_COUNTED
         findings += [_failure(failed[-1 if fatal else 0], source, share), *causes]
     if changed := next((trial for trial in ran if trial.reply.changed), None):
-        names = [
-            n for place, n in enumerate(changed.probe.inputs) if place in changed.reply.changed
-        ]
-        what = f"Your function changes the caller's {' and '.join(names)}."
-        hint = (
-            "`-=`, `/=` and `a[i] = ...` write into the array itself. `a = a - b` makes a new one."
-        )
-        findings.append(Finding("mutates_input", what, hint, changed.example()))
+        findings.append(_mutation(changed))
     return findings
+
+
+def _mutation(trial: Trial) -> Finding:
+    changed = trial.reply.changed
+    after = {n: changed[place] for place, n in enumerate(trial.probe.inputs) if place in changed}
+    what = f"Your function changes the caller's {' and '.join(after)}."
+    hint = "`-=`, `/=` and `a[i] = ...` write into the array itself. `a = a - b` makes a new one."
+    lines = [trial.example(), "after the call, the caller has"]
+    for name, values in after.items():
+        if values is not None:
+            slight = "  # only the last digits differ" * matches(values, trial[name], 1e-9)
+            lines.append(written(name, values, INPUT_DIGITS) + slight)
+    return Finding("mutates_input", what, hint, "\n".join(lines))
 
 
 def _fits(trial: Trial) -> bool:

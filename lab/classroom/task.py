@@ -15,6 +15,7 @@ from lab.core.arrays import Array
 from lab.core.discovery import declared_in
 
 SMALL, LARGE = 1e-3, 1e3  # the data in other units; S changes by the square
+INPUT_DIGITS = 10  # enough for a pasted example to behave as the probe did
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Trial:
 
     def example(self, expected: Array | None = None) -> str:
         lines = [f"On {self.probe.label}:"]
-        lines += [written(name, values, 10) for name, values in self.probe.inputs.items()]
+        lines += [written(name, values, INPUT_DIGITS) for name, values in self.probe.inputs.items()]
         if expected is not None:
             lines += ["you gave", written("yours", self.got)]
             lines += ["and it should be", written("right", expected)]

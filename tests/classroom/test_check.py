@@ -85,6 +85,16 @@ def test_a_self_check_plots_the_measured_rate(course, complete, capsys):
     assert "data:image/png" in Path("results/check-mine/feedback.html").read_text("utf-8")
 
 
+def test_pages_set_code_as_code_and_escape_a_students_text(course, complete):
+    Path("mine.py").write_text(complete("def deflate(S, w):\n    raise OSError('`<b>` <i>')\n"))
+    check.main(["mine.py"])
+    feedback = Path("results/check-mine/feedback.html").read_text("utf-8")
+    sheet = (course / "handouts/007/task.html").read_text("utf-8")
+    assert "<code>&lt;b&gt;</code> &lt;i&gt;" in feedback
+    assert "<code>w += ...</code>" in sheet
+    assert "`" not in sheet
+
+
 def test_a_helper_module_and_the_students_data_come_along(course, complete, capsys):
     folder = course / "handouts/007"
     (folder / "tools.py").write_text("from numpy import cov\n")

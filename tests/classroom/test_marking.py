@@ -5,6 +5,8 @@ import pytest
 
 from lab.classroom.isolation import Reply
 from lab.classroom.task import Trial, all_tasks
+from lab.classroom.tasks.iterate import FARTHEST_START
+from lab.core.directions import angle_between
 
 UNCENTRED = "def covariance(X):\n    return X.T @ X / (len(X) - 1)\n"
 
@@ -58,6 +60,54 @@ def test_a_fixed_tolerance_is_told_apart_from_too_few_steps(mark):
     assert "other units" in tolerance["iterate"].text
     assert count["iterate"].tags == ["stops_early"]
     assert "other units" not in count["iterate"].text
+
+
+def test_the_hardest_start_is_near_the_stated_bound_and_never_past_it():
+    for seed in range(200):
+        S, w = all_tasks()["iterate"].probes(np.random.default_rng(seed))[-1].inputs.values()
+        angle = np.degrees(angle_between(w, np.linalg.eigh(S)[1][:, -1]))
+        assert FARTHEST_START - 0.5 < angle < FARTHEST_START
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fixed_count_passes_if_it_is_enough_from_every_allowed_start(mark, seed):
+    enough = int(np.log(1e-3 / np.tan(np.radians(FARTHEST_START))) / np.log(0.95)) + 1
+    code = "def iterate(S, w):\n    for _ in range({}):\n        yield (w := S @ w / norm(S @ w))\n"
+    code = "from numpy.linalg import norm\n" + code
+    tags = [mark(code.format(count), seed)["iterate"].tags for count in (150, 200, enough, 1000)]
+    assert tags == [["stops_early"], ["stops_early"], [], []]
+
+
+@pytest.mark.parametrize(
+    ("step", "cause", "score"),
+    [
+        ("v = w", "the start again", 0),
+        ("v = w + S @ w / S.trace()", "never go on", 12),
+        ("v = v + S @ v / S.trace() / 2**min(t, 99)", "dies away", 12),
+        ("v = v + S @ v / S.trace() / t**2", "dies away", 12),
+    ],
+)
+def test_a_standstill_is_named_by_its_cause(mark, step, cause, score):
+    marked = mark(
+        f"def iterate(S, w):\n    v = w\n    for t in range(1, 10**9):\n        {step}\n"
+        "        yield (v := v / np.linalg.norm(v))\n"
+    )["iterate"]
+    assert (marked.tags, marked.score) == (["stops_early"], score)
+    assert cause in marked.text
+
+
+def test_the_grand_mean_has_two_names_and_one_cost(mark):
+    marked = mark(UNCENTRED.replace("    return", "    X = X - X.mean()\n    return"))["covariance"]
+    assert (marked.tags, marked.score) == (["wrong_axis", "no_centring"], 8)
+
+
+def test_a_changed_input_is_shown_before_and_after(mark):
+    marks = mark("def covariance(X):\n    X -= X.mean(axis=0)\n    return np.cov(X.T)\n")
+    before, after = (
+        eval(text.split("X = ")[1], {"np": np})
+        for text in marks["covariance"].findings[0].example.split("after the call")
+    )
+    assert after == pytest.approx(before - before.mean(axis=0))
 
 
 def test_handing_back_the_input_earns_nothing(mark):

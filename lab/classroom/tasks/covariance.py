@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from lab.classroom.findings import Finding
+from lab.classroom.findings import ALREADY_COUNTED, Finding
 from lab.classroom.isolation import Probe
 from lab.classroom.task import (
     LARGE,
@@ -22,6 +22,7 @@ from lab.core.arrays import Array
 
 Step = Callable[[Array], Array]
 PLAIN, RESCALED, MOVED = "this 4 × 3 input", f"data × {LARGE:g}", "this cloud far from the origin"
+GRAND_MEAN = "grand mean"  # not a tag: this one slip earns two
 
 
 def covariance(X: Array, ddof: int = 1) -> Array:
@@ -33,7 +34,7 @@ CENTRINGS: list[tuple[str, Step]] = [
     ("", lambda X: X - X.mean(axis=0)),
     ("no_centring", lambda X: X),
     ("wrong_axis", lambda X: X - X.mean(axis=1, keepdims=True)),
-    ("wrong_axis", lambda X: X - X.mean()),
+    (GRAND_MEAN, lambda X: X - X.mean()),
     ("wrong_axis", lambda X: X - X.mean(axis=1)),  # these two run only on square data
     ("wrong_axis", lambda X: X - X.mean(axis=0)[:, None]),
     ("no_centring", lambda X: X + X.mean(axis=0)),
@@ -104,15 +105,21 @@ def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
     if not wrong:
         return []
     expected = covariance(wrong[0]["X"], ddof)
-    tags = min(_explanations(trials, ddof), key=len, default=None) or _symptoms(trials)
+    tags = _simplest(trials, ddof) or _symptoms(trials) or _transposed_at_times(trials, ddof)
     if not tags:
         hint = "Work out one entry by hand, and print each stage of your code beside it."
         return [unexplained(wrong, len(trials), expected, hint)]
+    consequences = []
+    if GRAND_MEAN in tags:
+        tags.add("wrong_axis")
+        what = "You subtract one mean of all the entries, so no variable is centred on its own."
+        hint = "After centring, each column should have mean 0. Print the means of yours."
+        consequences.append(Finding("no_centring", what, hint, extent=ALREADY_COUNTED))
     return [
         Finding(tag, what.format(divisor=divisor_name(ddof)), hint, wrong[0].example(expected))
         for tag, (what, hint) in ADVICE.items()
         if tag in tags
-    ]
+    ] + consequences
 
 
 def explain_crash(failed: list[Trial]) -> list[Finding]:
@@ -121,6 +128,16 @@ def explain_crash(failed: list[Trial]) -> list[Finding]:
         return []
     hint = ADVICE["wrong_axis"][1]
     return [Finding("wrong_axis", "It runs on square data: rows and columns are confused.", hint)]
+
+
+def _simplest(trials: list[Trial], ddof: int) -> set[str]:
+    return min(_explanations(trials, ddof), key=len, default=set())
+
+
+def _transposed_at_times(trials: list[Trial], ddof: int) -> set[str]:
+    """Code that guesses from the shape which way the table lies fits no single recipe."""
+    upright = [trial for trial in trials if not multiple(trial.got, covariance(trial["X"].T))]
+    return {"wrong_axis"} | _simplest(upright, ddof) if 0 < len(upright) < len(trials) else set()
 
 
 def _explanations(trials: list[Trial], ddof: int) -> Iterator[set[str]]:

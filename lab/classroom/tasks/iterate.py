@@ -21,6 +21,7 @@ from lab.core.arrays import Array
 from lab.core.directions import angle_between, unit
 
 STEPS = 5_000
+FARTHEST_START = 89  # degrees from PC1. Without a bound, no fixed count of steps would be enough
 LENGTH_WITHIN = 1e-3
 GUARDED_LENGTH_WITHIN = 0.05  # where S is tiny, the usual guard `norm + 1e-8` shortens a vector
 HINTS = {
@@ -28,8 +29,8 @@ HINTS = {
     "descends": "PCA looks for the most variance. Which way does the gradient point?",
     "smallest_component": "Every eigenvector is a resting point. What draws yours to the first?",
     "unit_dependent_step": "Data × 1000 makes S a million times as large. What should a step do?",
-    "stops_early": "You need not stop at all: the caller does that. If you do stop, test for "
-    "convergence strictly, and in a way that does not depend on the units of S.",
+    "stops_early": "Keep stepping, each time from the last result: the caller stops you. If you "
+    "do stop, test for convergence strictly, in a way that does not depend on the units of S.",
     "standardised": "Use S as it is given.",
     "unknown": "Print w @ S @ w at each step. It should rise to the largest eigenvalue, and stay.",
 }
@@ -55,6 +56,8 @@ def probes(rng: np.random.Generator) -> list[Probe]:
     easy, easy_start = problem([1, 0.3, 0.1], [1, 1.5, 1.5])
     # A descent with a long step can overshoot to PC1, but not when one variance is almost zero.
     hard, hard_start = problem([1, 0.95, 0.6, 0.5, 1e-10], [1, 0.9, 1.5, 1.5, 1.5])
+    # Just inside FARTHEST_START, and leaning to PC2, which is the slowest part to die away.
+    far, far_start = problem([1, 0.95, 0.5, 0.2], [1, 45, 12, 12])
     easy = np.round(easy, 3)
     problems = [
         ("this 3 × 3 matrix", easy, easy_start),
@@ -62,6 +65,7 @@ def probes(rng: np.random.Generator) -> list[Probe]:
         (f"the matrix of data × {LARGE:g}", easy * LARGE**2, easy_start),
         ("this matrix with λ₂/λ₁ = 0.95", hard, hard_start),
         (f"data × {LARGE:g} with λ₂/λ₁ = 0.95", hard * LARGE**2, hard_start),
+        ("this matrix with λ₂/λ₁ = 0.95, from a far start", far, far_start),
     ]
     return [Probe(label, {"S": S, "w": w}, STEPS) for label, S, w in problems]
 
@@ -92,7 +96,7 @@ def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
 
 
 def _climbs(courses: list[Course]) -> bool:
-    """Whether it gets any closer on both clouds. Ending at once is not most of a solver."""
+    """Whether it gets any closer on every cloud. Ending at once is not most of a solver."""
     closer = {len(course.S) for course in courses if course.errors[-1] < course.errors[0] - 1e-9}
     return closer == {len(course.S) for course in courses}
 
@@ -155,6 +159,9 @@ def _faults(courses: list[Course]) -> Iterator[tuple[str, str, Course]]:
         elif _freezes(course):
             what = f"Your vector stops moving while still {course.errors[-1]:.2g} rad from PC1."
             yield "stops_early", what + _in_other_units(course, courses), course
+        elif cause := _standstill(course):
+            what = f"{cause}, so your vector stays {course.errors[-1]:.2g} rad from PC1."
+            yield "stops_early", what, course
 
 
 def _unit_dependence(courses: list[Course]) -> Course | None:
@@ -190,6 +197,16 @@ def _freezes(course: Course) -> bool:
     return bool(course.moves[moving[-1]] > 1e-8 and course.errors[-1] < course.errors[0])
 
 
+def _standstill(course: Course) -> str:
+    """Why an iteration that never ends gets no further, where its moves show it."""
+    moves = np.count_nonzero(course.moves > 1e-14)
+    if course.steps > 1 and moves == 0:
+        return "You yield the start again and again"
+    if course.steps > 2 and moves == 1 and course.steps_downhill is False:
+        return "You take one step uphill and never go on from its result"
+    return "Your step size dies away too fast" if course.fades else ""
+
+
 def _ended(course: Course) -> str:
     return (
         f"Your generator ends after {course.steps} step{'s' * (course.steps != 1)}, while still "
@@ -221,6 +238,7 @@ ITERATE = Task(
         "Be a generator: from the unit vector w, yield one unit vector at every step.",
         "The vectors approach the first component of S, by any method and with either sign.",
         f"It must work in any units (data × {SMALL:g} or × {LARGE:g}), and when λ₂/λ₁ = 0.95.",
+        f"The start w may be up to {FARTHEST_START}° from the first component.",
         f"It need not end. If it does, the last vector is within {CLOSE_ENOUGH:g} rad.",
         "Leave S and w unchanged: `w += ...` writes into the caller's array.",
     ],

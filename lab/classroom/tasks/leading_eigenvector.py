@@ -31,6 +31,10 @@ ADVICE = {
         "You return the first component of the correlation matrix, and not that of S.",
         "Use S as it is given.",
     ),
+    "wrong_matrix": (
+        "You treat S as data, and return the first component of the covariance of S.",
+        "S is a covariance matrix already. Use it as it is given.",
+    ),
     "not_normalised": (
         "Your vector does not have length 1.",
         "Print np.linalg.norm of your result. Only the direction should come from S.",
@@ -94,6 +98,8 @@ def _direction_slips(trial: Trial) -> set[str] | None:
         return {"smallest_component"}
     if angle_between(trial.got, correlation_axis(S)) < WITHIN:
         return {"standardised"}
+    if angle_between(trial.got, leading_eigenvector(np.cov(S))) < WITHIN:
+        return {"wrong_matrix"}
 
     # Routines differ in the order and signs of their columns, so compare sizes only.
     sizes, table = np.abs(unit(trial.got)), np.abs(vectors)
