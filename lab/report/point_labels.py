@@ -23,10 +23,11 @@ class PointLabels(Artist):
 
     zorder = 0  # before the names themselves are drawn
 
-    def __init__(self, axes: Axes, lines_to: Array) -> None:
-        """`lines_to` are the ends of lines from the origin, which names should not cover."""
+    def __init__(self, axes: Axes, lines_to: Array, dots: Array) -> None:
+        """Names should cover neither `dots` nor the lines from the origin to `lines_to`."""
         super().__init__()
         self._plot, self._lines_to = axes, lines_to
+        self._dots = dots if len(dots) <= 300 else dots[:0]  # a dense cloud has no gaps to find
         self._names: list[Annotation] = []
         self.set_in_layout(False)
         axes.add_artist(self)
@@ -62,6 +63,7 @@ class PointLabels(Artist):
         along = np.linspace(0.2, 1, 25)[:, None, None] * self._lines_to
         anchors = [note.xy for note in self._names]
         lines = to_pixels(np.vstack([along.reshape(-1, 2), *anchors]))
+        dots = to_pixels(self._dots)
         taken: list[tuple[Array, Array]] = []
         for note in self._names:
             anchor = to_pixels(note.xy)
@@ -73,6 +75,7 @@ class PointLabels(Artist):
 
             cost = _SPOTS[:, 0] + 8 * np.abs(_SPOTS[:, 1])
             cost += 150 * (np.abs(centres[:, None] - lines) < half).all(axis=2).any(axis=1)
+            cost += 20 * (np.abs(centres[:, None] - dots) < half + 2 * point).all(2).any(axis=1)
             cost += 1e3 * ((centres - half < frame.min) | (centres + half > frame.max)).any(axis=1)
             for centre, other_half in taken:
                 cost += 1e4 * (np.abs(centres - centre) < half + other_half).all(axis=1)

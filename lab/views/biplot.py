@@ -59,7 +59,7 @@ def biplot(
         axes.axvline(0, color=PALE, linewidth=0.8, zorder=0)
         tips = loadings[longest] * stretch
         axes.quiver(*0 * tips.T, *tips.T, angles="xy", scale_units="xy", scale=1, **_ARROWS)
-        names = PointLabels(axes, tips)
+        names = PointLabels(axes, tips, scores[rows])
         names.add([shorten(analysis.variables[j], 22) for j in longest], tips, fontsize=10.5)
 
         kind = "score" if len(rows) else "loading"
