@@ -36,7 +36,7 @@ def _analyze(arguments: argparse.Namespace) -> int:
         notes = write_report(
             analysis,
             folder,
-            arguments.table.name,
+            arguments.table,
             chosen=chosen,
             color=arguments.color,
             pairs=arguments.biplot,

@@ -88,3 +88,11 @@ def test_a_large_table_gets_small_files_unless_k_asks(monkeypatch, capsys):
     assert list(pd.read_csv("results/t/scores.csv"))[-1] == "PC2"
     main(["t.csv", "--no-plots", "-k", "5"])
     assert list(pd.read_csv("results/t/scores.csv"))[-1] == "PC5"
+
+
+def test_the_input_is_never_replaced_by_the_results(capsys):
+    assert main(["t.csv", "--out", "o", "--no-plots"]) == 0
+    before = Path("o/scores.csv").read_bytes()
+    assert main(["o/scores.csv", "-k", "1", "--out", "o", "--no-plots"]) == 2
+    assert "is your own file" in capsys.readouterr().err
+    assert Path("o/scores.csv").read_bytes() == before

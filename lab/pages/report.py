@@ -28,7 +28,7 @@ ROOMY_CELLS = 250_000  # in the scores, or in the five files of variables, unles
 def write_report(
     analysis: Analysis,
     folder: Path,
-    source: str,
+    source: Path,
     *,
     chosen: bool = False,
     color: str | None = None,
@@ -52,10 +52,10 @@ def write_report(
     ]
     exhibits = _exhibits(analysis, of_variables, color, pairs)
     tables = _tables(analysis, of_variables, of_rows)
-    record = {"command": "analyze", "source": source, "version": VERSION}
+    record = {"command": "analyze", "source": source.name, "version": VERSION}
     record |= {"matrix": analysis.matrix, "solver": analysis.solver}
 
-    with replacing_results(folder, record) as draft:
+    with replacing_results(folder, record, keep=[source.expanduser()]) as draft:
         figures = save_exhibits(exhibits, draft, "png" if plots else None, tables)
         sections = [
             Section("What was analysed", [what_was_analysed(analysis)], bullets=analysis.notes),
@@ -72,7 +72,7 @@ def write_report(
         ]
         verdict = " ".join([advice.reason, *(text.partition(":")[0] + "." for text in warnings)])
         page = render_page(
-            f"PCA of {source}",
+            f"PCA of {source.name}",
             verdict,
             sections,
             tone="bad" if warnings else "plain",
