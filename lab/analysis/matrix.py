@@ -100,7 +100,7 @@ def stand_in_rows(
 
 def _square(sheet: Sheet, notes: list[str]) -> Table:
     """The matrix alone, with a name for each variable and its rows in the columns' order."""
-    table = to_table(sheet, keep_gaps=True, any_name=True)[0]
+    table = to_table(sheet, every_row=True, any_name=True)[0]
     C, names = table.values.astype(float), table.names
     extra = [name for name in names if _DESCRIPTIVE.fullmatch(name)]
     if extra and len(names) - len(extra) == len(C):

@@ -69,18 +69,18 @@ def to_table(
     exclude: Sequence[str] | None = None,
     *,
     label: str | None = None,
-    keep_gaps: bool = False,
+    every_row: bool = False,
     any_name: bool = False,
 ) -> tuple[Table, Array]:
     """The table, and which rows of the sheet it keeps. Columns that are not analysed are labels.
 
     `label` is a column that is wanted as a label: it is analysed only if `columns` lists it.
-    `keep_gaps` keeps rows with missing cells. With `any_name`, a column called id is a variable.
+    `every_row` keeps totals and rows with gaps. With `any_name`, a column called id is a variable.
     """
     notes = list(sheet.notes)
     named = _by_distinct_name(sheet.columns, notes)
-    left_out = set(_look_up(exclude or (), named))
-    wanted = _look_up([label] if label else (), named)
+    left_out = set(_look_up(() if exclude is None else exclude, named))
+    wanted = _look_up(() if label is None else [label], named)
     if columns is None:
         for name in set(wanted) - left_out:
             left_out.add(name)
@@ -95,8 +95,8 @@ def to_table(
     values = np.array([named[name].values for name in chosen]).T
     keep = np.ones(len(values), dtype=bool)
     words = [column.cells for column in named.values() if column.cells and column.not_numbers]
-    summaries = summary_rows(values, words, sheet.name, sheet.row_name)
-    if sheet.from_file and not words and ends_in_bare_sums(values):
+    summaries = {} if every_row else summary_rows(values, words, sheet.name, sheet.row_name)
+    if sheet.from_file and not (words or every_row) and ends_in_bare_sums(values):
         summaries[len(values) - 1] = "the column sums"
     keep[list(summaries)] = False
     for what in dict.fromkeys(summaries.values()):
@@ -106,7 +106,7 @@ def to_table(
         _check_cells(sheet, name, named[name], keep)
 
     gaps = np.isnan(values) & keep[:, None]
-    incomplete = np.flatnonzero(gaps.any(axis=1) & (not keep_gaps))
+    incomplete = np.flatnonzero(gaps.any(axis=1) & (not every_row))
     if len(incomplete):
         notes.append(_gap_note(sheet, chosen, gaps, incomplete, int(keep.sum())))
         keep[incomplete] = False

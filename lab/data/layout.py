@@ -7,12 +7,13 @@ from itertools import islice, zip_longest
 
 from lab.core.errors import InputError
 from lab.data.cells import Cells
+from lab.data.columns import names_a_label
 from lab.data.numbers import MISSING, is_number, is_word
 from lab.data.numeric_header import names_the_columns
 
 SAMPLE_ROWS, SAMPLE_COLUMNS = 200, 60
 _UNIT = re.compile(r"[(\[（].*[)\]）]|%|[kcmµμ]?[mgl]|°[CF]|units?", re.IGNORECASE)
-_MEASUREMENT = re.compile(r"[<>≤≥~] ?[\d.,]+|[\d.,]+ ?[^\W\d]+")  # <0.5, 170cm
+_BELOW_DETECTION = re.compile(r"[<≤] ?[\d.,]+")
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,8 @@ def find_layout(cells: Cells, has_header: bool | None = None) -> Layout:
         first += 1
 
     above = [place for place in wordy if place < first]
-    if len(above) > 1 and all(map(_MEASUREMENT.fullmatch, over[above[-1]])):
-        upper, lower = (sum(map(bool, rows[place])) for place in above[-2:])
-        if upper >= lower:  # a header, and its first row of data
-            above.pop()
+    if len(above) > 1 and all(map(_BELOW_DETECTION.fullmatch, over[above[-1]])):
+        above.pop()  # a row of <0.5 is data, not units
     notes = []
     if above and has_header is not False:
         header = _best_header(cells, above)
@@ -111,17 +110,22 @@ def _is_title(row: list[str], numeric: list[int]) -> bool:
 def _best_header(cells: Cells, candidates: list[int]) -> int:
     """Group names and units have gaps and repeats; a title is often set off by a blank row."""
 
-    def merit(place: int) -> tuple[bool, int, bool, bool]:
+    def merit(place: int) -> tuple[int, ...]:
         filled = [cell for cell in cells.rows[place] if cell]
-        units = 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled)
+        lettered = all(any(map(str.isalpha, cell)) for cell in filled)  # unlike "Period, 2020-01"
         last = candidates[-1]
         adjoins = cells.row_numbers[last] - cells.row_numbers[place] == last - place
-        return not units, len(set(filled)), adjoins, not filled[0].endswith(":")
+        units, setting = _is_units(filled), filled[0].endswith(":")
+        return not units, len(set(filled)), lettered, adjoins, not setting
 
     # Only a row above can make "m, g" a row of units, and only one that is as full.
     fullest = max(sum(map(bool, cells.rows[place])) for place in candidates)
     full = [place for place in candidates if 3 * sum(map(bool, cells.rows[place])) >= 2 * fullest]
     return max(full, key=merit)
+
+
+def _is_units(row: list[str]) -> bool:
+    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in row) > sum(map(bool, row))
 
 
 def _header_span(
@@ -133,7 +137,7 @@ def _header_span(
         return {column for column in numeric if any(rows[place][column : column + 1])} - {0}
 
     for other in (header + 1, header - 1):
-        if other in candidates and named(other) - named(header):
+        if other in candidates and named(other) - named(header) and not _is_units(rows[other]):
             return min(header, other), max(header, other)
     repeats = len({rows[header][column] for column in named(header)}) < len(named(header))
     return header - (repeats and header - 1 in candidates), header
@@ -144,7 +148,7 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     names, group = [], ""
     for above, below in zip_longest(upper, lower, fillvalue=""):
         group = (above or group) if below else ""
-        names.append(f"{group} {below}" if below else above)
+        names.append(below if names_a_label(below) else f"{group} {below}" if below else above)
     return names
 
 

@@ -35,14 +35,14 @@ def names_the_columns(
     even = len(axis) > 2 and ordered and np.allclose(steps, steps[0], rtol=0.05, atol=0)
     years = ordered and bool(_are_years(first))
     from_zero = len(axis) > 1 and np.array_equal(first, range(len(axis)))
-    from_one = len(axis) > 3 and np.array_equal(first - 1, range(len(axis)))
+    from_one = len(axis) > 4 and np.array_equal(first - 1, range(len(axis)))
     distinct = len(axis) > 1 and len(set(values)) == len(values)
 
     # How they differ from the rows below.
     low, high = np.fmin.reduce(body), np.fmax.reduce(body)
     apart = bool(((first < 2 * low - high) | (first > 2 * high - low)).all())
     whole = all(row[column].isdecimal() for column in axis)
-    above_fractions = whole and (body % 1 > 0).mean() > 0.5
+    fractions = (body % 1 > 0).mean()
 
     # What stands beside them.
     named = any(is_word(row[column]) for column in numeric if column < len(row))
@@ -55,14 +55,16 @@ def names_the_columns(
         return True
     if (named or corner) and (years or even or from_zero):
         return True
-    only_years = labelled and years and not _are_years(body).any()
+    yearly = apart or bool((abs(steps) <= 20).all())  # 1800, 1900, 2000 may well be calories
+    only_years = labelled and years and yearly and not _are_years(body).any()
     if only_years and (apart or even):
         return True
     if named or (labelled and distinct and (corner or heading or only_years)):
         return None
-    unlike = (apart and (years or even)) or (above_fractions and from_zero)
+    unlike = (apart and (years or even)) or (from_zero and whole and fractions > 0.5)
     if labelled and distinct and len(axis) > 2:
-        unlike = unlike or above_fractions or (apart and whole) or from_one
+        rises_above_fractions = ordered and steps[0] > 0 and fractions > 0.7
+        unlike = unlike or from_one or (whole and (apart or rises_above_fractions))
     return None if unlike and len(below) > 2 else False
 
 

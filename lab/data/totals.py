@@ -38,6 +38,7 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_TOTAL = re.compile(r"(grand )?totals?:?|合計|総計", re.IGNORECASE)
+_PLAIN_MEAN = re.compile(r"(mean|average|avg|mittelwert|moyenne|平均[値点]?)[.:：]?", re.IGNORECASE)
 _GROUP_TOTAL = re.compile(r"sub-?totals?:?|(?!grand ).+ total|total .+|小計", re.IGNORECASE)
 
 
@@ -74,6 +75,8 @@ def summary_rows(
         if kind == "sums" and share < 1 and closes:  # "Overall", or no name, may be the means
             as_means = _agreement(values[row], statistic("means", *spans[-1]))
             kind, share = ("means", 1) if as_means == 1 else (kind, share)
+        if kind == "means" and not (_PLAIN_MEAN.fullmatch(name) or _beyond_chance(values[row])):
+            share = 0
         group = row + 1
         last = all(below in claims for below in range(row + 1, n))
         plainly_total = last and bool(_PLAIN_TOTAL.fullmatch(name))
@@ -101,17 +104,18 @@ def summary_rows(
 
 
 def ends_in_bare_sums(values: Array) -> bool:
-    """Whether the last row of a table without names is the sums, as AutoSum leaves them.
-
-    With no name to go by, it takes an exact match in more cells than chance would give.
-    """
+    """Whether the last row of a table without names is exactly the sums, as AutoSum leaves them."""
     rows, last = values[:-1], values[-1]
-    if len(rows) < 4 or len(last) < 2:
+    if len(rows) < 4 or len(last) < 2 or not _beyond_chance(last):
         return False
     with np.errstate(all="ignore"):
-        if not np.allclose(last, np.nansum(rows, axis=0), rtol=1e-9, atol=0):
-            return False
-    return bool((np.abs(last) > np.nanmax(np.abs(rows), axis=0, initial=0)).all())
+        return bool(np.allclose(last, np.nansum(rows, axis=0), rtol=1e-9, atol=0))
+
+
+def _beyond_chance(row: Array) -> bool:
+    """Small whole numbers match a sum or a mean by accident, so a weak name needs more digits."""
+    digits = (f"{value:.11e}".partition("e")[0].rstrip("0") for value in set(np.abs(row[:50])))
+    return sum(len(each) - 1 for each in digits if each[0].isdecimal()) >= 6
 
 
 def _claims(words: Sequence[Sequence[str]], n: int) -> dict[int, tuple[str, str]]:

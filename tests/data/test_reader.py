@@ -59,6 +59,8 @@ def workbook(**sheets):
         "Author:,Kim\nRows:,3\n\nx,y\n" + BODY,
         "x,y\n(cm),(kg)\n" + BODY,
         "x,y\ncm,1/s\n" + BODY,
+        "x,y\n100g,1000s\n" + BODY,
+        "2020-01-01,2020-12-31\nx,y\n" + BODY,
         "x,y\n-,-\n" + BODY,
         "Size,\nx,y\n" + BODY,
         "x,y,\n1.5,1234.5,\n\n,,\n-2,7,\n4,0.25,\n,,\n",
@@ -180,10 +182,17 @@ def test_a_header_with_merged_cells_loses_no_variable(header, names):
     assert (table.names, table.values.shape) == (names, (3, 4))
 
 
+def test_a_label_under_a_merged_cell_stays_a_label():
+    table = read("Pupil,,Before,,After,\nname,class,h,w,h,w\na,1,1,2,3,3\nb,2,2,5,1,1")
+    assert table.names == ["Before h", "Before w", "After h", "After w"]
+
+
 def test_bare_sums_are_left_out_of_a_file_when_chance_cannot_explain_them():
-    table = read("x,y\n1,2\n3,1\n2,7\n5,3\n11,13")
+    body = "x,y\n171,62\n183,81\n162,57\n175,73\n"
+    table = read(body + "691,273")
     assert (len(table.values), table.notes) == (4, ["Left out row 6, which holds the column sums."])
-    assert len(read("x,y\n1,2\n3,1\n2,7\n5,3\n11,14").values) == 5
+    assert len(read(body + "691,274").values) == 5
+    assert len(read("x,y\n0,0\n0,1\n1,0\n1,1\n2,2").values) == 5
     assert len(read("x,y\n1,2\n-1,-2\n2,-1\n-2,1\n0,0").values) == 5
 
 
@@ -198,6 +207,20 @@ def test_bare_sums_are_left_out_of_a_file_when_chance_cannot_explain_them():
 )
 def test_no_row_of_a_headerless_table_is_lost(text):
     assert len(read(text).values) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mon,1800,1900,2000/Tue,1500,2500,2100/Wed,1700,2200,1600/Thu,2300,2600,1900",
+        "Ann,170,65,30/Bo,180.5,80.2,41/Cy,165.2,55.5,25/Di,175.1,70.3,33",
+        "A,1,2,3,4/B,2,1,5,3/C,4,4,2,1/D,3,5,1,2",
+        "name,x,y/a,1,2/b,3,1/c,2,4/,2,2",
+        "grade,x,y/Poor,1,2/Below average,2,3/Fair,2,3/Good,3,4",
+    ],
+)
+def test_rows_that_resemble_a_header_or_a_mean_by_chance_are_kept(text):
+    assert len(read(text.replace("/", "\n")).values) == 4
 
 
 def test_a_numeric_column_is_a_label_by_its_name_alone():
