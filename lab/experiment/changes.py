@@ -7,7 +7,7 @@ from typing import Any
 from lab.core.errors import InputError, Location
 from lab.core.options import validate
 from lab.experiment.overrides import NoSuchKey, override
-from lab.experiment.schema import Data, Experiment, as_data
+from lab.experiment.schema import SOURCES, Data, Experiment, as_data
 from lab.experiment.source import check_data_keys
 
 
@@ -27,6 +27,8 @@ class Changes:
         """Change `content` in place. In a case's content, `by_case` is what the case has set."""
         changed = []
         for key, value in self._wanted.items():
+            if by_case is not None and _names_a_source(key, value):
+                continue
             section = key in Experiment.model_fields and key != "data"
             if section and by_case is not None and (key,) not in by_case:
                 continue  # a new list of solvers keeps the options that a case gave them
@@ -46,11 +48,24 @@ class Changes:
             changed += places
         return changed
 
+    def notes(self, by_case: Collection[Location]) -> list[str]:
+        """A case's own data is its point, and its other keys would not suit any other."""
+        return [
+            f"--set {key} leaves alone the cases that name their own data."
+            for key, value in self._wanted.items()
+            if _names_a_source(key, value) and ("data",) in by_case
+        ]
+
     def check_all_made(self) -> None:
         """An option need not suit every case, but it must suit one."""
         for key, error in self._missed.items():
             if key not in self._found:
                 raise InputError(str(error), ("--set", key))
+
+
+def _names_a_source(key: str, value: Any) -> bool:
+    data = as_data(value) if key == "data" else {key.removeprefix("data."): value}
+    return key.startswith("data") and isinstance(data, dict) and bool(data.keys() & SOURCES)
 
 
 def _check_suits_the_data(content: Mapping[str, Any], key: str) -> None:

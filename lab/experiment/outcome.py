@@ -94,10 +94,8 @@ class Outcome:
     @property
     def notes(self) -> list[str]:
         """What was left out of the data, or assumed about it."""
-        plans = self.plans.values()
-        return list(
-            dict.fromkeys(n for plan in plans for n in plan.table.notes + plan.problem.notes)
-        )
+        notes = (plan.notes + plan.table.notes + plan.problem.notes for plan in self.plans.values())
+        return list(dict.fromkeys(note for each in notes for note in each))
 
     @cached_property
     def overview(self) -> Columns:

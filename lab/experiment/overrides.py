@@ -52,9 +52,11 @@ def _set_option(content: dict[str, Any], key: str, value: Any, folder: Path) -> 
         for entry in (listed if isinstance(listed, list) else [listed])
     ]
     valid: dict[str, list[tuple[int, str]]] = {}
+    labels = []
     for place, entry in enumerate(entries):
         solver = SolverSource.of(entry.get("name"), folder).load()
         label = entry_label(entry.get("name"), entry.get("label"))
+        labels.append(label)
         for option in option_names(solver):
             for prefix in ("", f"{label}.", f"solvers.{label}.", f"solvers.{place}."):
                 valid.setdefault(prefix + option, []).append((place, option))
@@ -65,6 +67,8 @@ def _set_option(content: dict[str, Any], key: str, value: Any, folder: Path) -> 
             raise InputError(
                 f"{option} is swept for every solver. Set {option} itself, or sweep {key}."
             )
+        if (own := f"{labels[place]}.{option}") in _mapping(content.get("sweep")):
+            override(content, own, value, folder)
         entries[place][option] = value
     content["solvers"] = entries
     return [("solvers", place, option) for place, option in valid[key]]

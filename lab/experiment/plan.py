@@ -27,6 +27,7 @@ class Plan:
     def __init__(self, content: Mapping[str, Any], folder: Path, case: str, changed: Changed):
         """Checks everything that can be checked without running, cheapest first."""
         self.folder, self.case, self.changed = folder, case, changed
+        self.notes: list[str] = []
         self.experiment = experiment = validate(Experiment, content)
         self.runs_per_trial = len(experiment.solvers) * experiment.k
         self.sweep = Sweep.of(experiment.sweep, experiment.repeats, self.runs_per_trial)
@@ -130,4 +131,6 @@ def _plan_case(
     for place in asked.make(varied, changed):
         changed.pop(place, None)
     with blaming_case(changed):
-        return Plan(varied, folder, str(label), changed)
+        plan = Plan(varied, folder, str(label), changed)
+    plan.notes += asked.notes(changed)
+    return plan

@@ -67,3 +67,15 @@ def test_four_surfaces_fit_their_figure():
     figure.draw_without_rendering()
     drawn = figure.get_tightbbox()
     assert 0 <= drawn.x0 < drawn.x1 <= figure.get_figwidth()
+
+
+def test_other_data_leaves_a_cases_own_data_alone_and_says_so():
+    outcome = lab.run_experiment(SOURCES, changes={"data": "wine"})
+    rows = dict(outcome.table("data")["case"].value_counts())
+    assert rows == {"six": 178, "line": 10, "iris": 150}
+    assert "leaves alone the cases that name their own data" in outcome.notes[0]
+
+
+def test_a_change_holds_an_option_that_is_swept_for_one_solver():
+    content = {"data": "iris", "solvers": ["power"], "sweep": {"power.tol": [1e-3, 1e-4]}}
+    assert list(lab.run_experiment(content, changes={"tol": 1e-6}).summary["power.tol"]) == [1e-6]
