@@ -23,7 +23,6 @@ from lab.data.sheet import to_sheet
 from lab.data.table import Table
 from lab.engine.fit import solve
 
-COPIED_CELLS = 1_000_000
 SolverChoice = str | Callable[..., Any]
 
 
@@ -72,7 +71,7 @@ def pca(
 
     options |= {"k": k, "scale": scale, "ddof": ddof, "solver": solver, "whiten": whiten}
     index = given.index if is_frame(given) else None
-    as_it_stands = cov is None and not is_file and columns is None and not (exclude or label)
+    as_it_stands = cov is None and not is_file and all(x is None for x in (columns, exclude, label))
     if as_it_stands and (plain := plain_table(given, names)):
         refuse_a_matrix(plain)
         with suppress(NotFinite):
@@ -86,6 +85,10 @@ def pca(
     if cov is not None:
         return analyse(stand_in_rows(whole, columns, exclude, ddof), n=n, **options)
     is_array = not is_file and index is None
+    if is_array:  # its columns have no names to go by later, so they keep their order
+        order = options["array_columns"] = [column.name for column in whole.columns]
+        if not isinstance(columns, str | None):
+            columns = sorted(columns, key=lambda name: order.index(name) if name in order else 0)
     data, kept = to_table(whole, columns, exclude, label=label, any_name=is_array)
     refuse_a_matrix(data)
     return analyse(data, index=None if index is None else index[kept], **options)
@@ -101,14 +104,14 @@ def analyse(
     whiten: bool = False,
     n: int | None = None,
     index: Any = None,
+    array_columns: Sequence[str] = (),
     **options: Any,
 ) -> Analysis:
     """The PCA of a table. With `n`, its rows only stand in for a matrix made from n rows."""
     if n is not None and (isinstance(n, bool) or not isinstance(n, Integral) or not 1 < n < 1e15):
         raise InputError(f"n is the number of rows behind the matrix: 2 or more, not {n!r}.")
-    if table.values.size <= COPIED_CELLS:  # results are lazy, and the caller may reuse the array
-        table = replace(table, values=table.values.copy(order="K"))
     problem = Problem(table.values, scale=scale, ddof=ddof, names=table.names)
+    table = replace(table, values=problem.X)
     notes, analysed = list(table.notes), ~problem.constant
     if not analysed.all():
         notes += problem.notes
@@ -128,6 +131,7 @@ def analyse(
         has_rows=n is None,
         index=index,
         analysed=analysed,
+        array_columns=array_columns,
     )
     if whiten and result.has_rows and result.is_null.any():
         null = listed(f"PC{place + 1}" for place in np.flatnonzero(result.is_null))

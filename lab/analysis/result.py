@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,8 @@ from lab.analysis import parallel, retention
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.problem import Problem, as_matrix
-from lab.data.frames import is_frame
+from lab.data.columns import to_table
+from lab.data.frames import is_frame, sheet_of
 from lab.data.table import Table
 from lab.engine.fit import solve
 
@@ -38,6 +40,7 @@ class Analysis:
     has_rows: bool = True  # False for a matrix
     index: Any = None  # a DataFrame's, for the rows used
     analysed: Array | slice = field(default_factory=lambda: slice(None))  # columns of `table`
+    array_columns: Sequence[str] = ()  # of an array that some columns were chosen from
     _witness: Any = None  # a few of the rows, as they were
 
     def __post_init__(self) -> None:
@@ -186,18 +189,21 @@ class Analysis:
         index = X.index if is_frame(X) else None
         if index is not None:
             X = self._by_name(X)
-        rows = _as_rows(X, {len(self.table.names), len(self.variables)}, "variables")
+        layouts = {len(names): names for names in (self.array_columns, self.table.names) if names}
+        rows = _as_rows(X, {len(self.variables), *layouts}, "variables")
         if rows.shape[1] != len(self.variables):
-            rows = rows[:, self.analysed]
+            rows = rows[:, np.isin(layouts[rows.shape[1]], self.variables)]
         scores = self.problem.centre(rows) @ self.components.T * self._score_factors
         return self._labelled(scores, index)
 
     def inverse_transform(self, scores: Any) -> Any:
-        """Rows in the data's units, rebuilt from all k scores or from the first few."""
+        """Rows in the data's units, rebuilt from the first few scores, or from those named."""
         self._need_rows()
         given = _as_rows(scores, set(range(1, self.k + 1)), "components")
-        count = given.shape[1]
-        centred = given / self._score_factors[:count] @ self.components[:count]
+        places = list(range(given.shape[1]))
+        if is_frame(scores) and set(scores.columns) <= set(self.component_names):
+            places = [self.component_names.index(name) for name in scores.columns]
+        centred = given / self._score_factors[places] @ self.components[places]
         rows = np.tile(self.table.values[0].astype(float), (len(given), 1))  # for the constants
         rows[:, self.analysed] = centred * self.problem.scales + self.problem.mean
         return self._labelled(rows, scores.index if is_frame(scores) else None, self.table.names)
@@ -268,13 +274,13 @@ class Analysis:
             raise InputError("A matrix holds no means, so its PCA cannot transform rows.")
 
     def _by_name(self, frame: Any) -> Any:
-        places = {str(name).strip(): place for place, name in enumerate(frame.columns)}
-        absent = [name for name in self.variables if name not in places]
-        if not absent:
-            frame = frame.iloc[:, [places[name] for name in self.variables]]
-        elif self.index is not None or len(absent) < len(self.variables):
+        names = {str(name).strip() for name in frame.columns}
+        absent = [name for name in self.variables if name not in names]
+        if len(absent) == len(self.variables) and self.index is None:
+            return frame.astype("Float64").to_numpy(float, na_value=np.nan)
+        if absent and frame.columns.is_unique:  # the reader renames a repeat, as it did before
             raise InputError(f"The DataFrame has no column {absent[0]!r}, which the PCA used.")
-        return frame.astype("Float64").to_numpy(float, na_value=np.nan)
+        return to_table(sheet_of(frame), self.variables, every_row=True)[0].values
 
     def _labelled(self, values: Array | None, index: Any, names: list[str] | None = None) -> Any:
         if index is None:

@@ -11,6 +11,7 @@ from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError, listed
 
 BLOCK_CELLS = 1 << 16
+COPIED_CELLS = 1_000_000
 SAFE_SPREAD = 1e30
 MAX_MATRIX_SIDE = 20_000
 
@@ -20,7 +21,7 @@ class NotFinite(InputError):
 
 
 class Problem:
-    """Holds the caller's array untouched, and computes the costly parts on first use.
+    """Holds the data untouched, and computes the costly parts on first use.
 
     `centred` and `covariance` are in working units: (X − mean) / `scales`. The scales are the
     standard deviations when standardising, a power of two for data beyond 1e±30, and else 1.
@@ -31,6 +32,8 @@ class Problem:
         self, X: Any, *, scale: bool = False, ddof: int = 1, names: Sequence[str] | None = None
     ) -> None:
         self.X = as_matrix(X)
+        if self.X.size <= COPIED_CELLS:  # results are lazy, and the caller may reuse the array
+            self.X = self.X.copy(order="K")
         self.n, self.d = self.X.shape
         self.scale, self.ddof, self.divisor = bool(scale), ddof, self.n - ddof
         self.names = variable_names(getattr(X, "columns", None) if names is None else names, self.d)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -44,12 +44,7 @@ class Solution:
     def of_direct(
         cls, batch: Batch, rows: Array, variances: Array, status: Array, message: Array
     ) -> "Solution":
-        def traces() -> list[Trace]:
-            pairs = zip(rows.transpose(1, 2, 0), variances.T, strict=True)
-            return [
-                Trace.at_once(vectors, variance, status, message) for vectors, variance in pairs
-            ]
-
+        traces = partial(_traces_at_once, rows, variances, status, message)
         steps = np.zeros(variances.shape, dtype=int)
         in_units = _in_data_units(variances, batch)
         return cls(fix_signs(rows), in_units, steps + status[:, np.newaxis], steps, batch, traces)
@@ -67,7 +62,12 @@ class Solution:
         roughness = np.fmax.accumulate(np.nan_to_num(residual), axis=1)  # errors are inherited
         tie = np.maximum(20 * np.minimum(roughness, 2e-3), SIGN_TIE)
         signed = fix_signs(rows, tie[..., np.newaxis])
-        return cls(signed, _in_data_units(variances, batch), status, steps, batch, lambda: traces)
+        return cls(signed, _in_data_units(variances, batch), status, steps, batch, traces.copy)
+
+
+def _traces_at_once(rows: Array, variances: Array, status: Array, message: Array) -> list[Trace]:
+    pairs = zip(rows.transpose(1, 2, 0), variances.T, strict=True)
+    return [Trace.at_once(vectors, variance, status, message) for vectors, variance in pairs]
 
 
 def _in_data_units(variances: Array, batch: Batch) -> Array:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, SupportsIndex, TypedDict, Unpack
 
 from lab.core.arrays import Array
 from lab.core.discovery import declared_in
@@ -32,6 +32,12 @@ class Solver:
     tol: float = 1e-9
     max_steps: int = 20_000
     agree_within_rad: float = 1e-5
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """By name: the decorator has taken the function's place in its module."""
+        if self.plain or _registry().get(self.name) is self:
+            return find_solver, (self.function if self.plain else self.name,)
+        return super().__reduce_ex__(protocol)
 
     @cached_property
     def options(self) -> Options:

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import lab
 from lab import InputError
-from lab.analysis import api
 from lab.data.sets import load_data_set
 from lab.views.variance_lost import describe_loss
 
@@ -185,7 +184,7 @@ def test_a_data_frame_keeps_its_names_and_index(cloud_a):
 
 def test_reusing_the_array_cannot_spoil_a_result(cloud_a, monkeypatch):
     expected, copied = lab.pca(cloud_a).scores, lab.pca(cloud_a)
-    monkeypatch.setattr(api, "COPIED_CELLS", 0)
+    monkeypatch.setattr("lab.core.problem.COPIED_CELLS", 0)
     shared = lab.pca(cloud_a)
     cloud_a *= 2
     np.testing.assert_array_equal(copied.scores, expected)
@@ -225,3 +224,37 @@ def test_the_sentence_on_loss_names_the_variables_that_lose_most():
     sentence = describe_loss(lab.pca(table.values, names=table.names), 3)
     assert f"in {table.names[lost.argmax()]}," in sentence
     assert f"in {table.names[lost.argmin()]}," not in sentence
+
+
+def test_scores_are_rebuilt_by_their_names(arrests):
+    result = lab.pca(pd.DataFrame(arrests, columns=list("abcd")))
+    shuffled = result.scores[["PC3", "PC1", "PC4", "PC2"]]
+    np.testing.assert_allclose(result.inverse_transform(shuffled), arrests)
+    second = result.transform(result.inverse_transform(result.scores[["PC2"]]))
+    np.testing.assert_allclose(second, result.scores * [0, 1, 0, 0], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [{"columns": ["x4", "x1", "x3", "x2"]}, {"columns": ["x3", "x1"]}, {"exclude": ["x2"]}],
+)
+def test_the_fitted_array_transforms_to_its_scores(arrests, choice):
+    result = lab.pca(arrests, **choice)
+    np.testing.assert_allclose(result.transform(arrests), result.scores, atol=1e-12)
+    rebuilt = result.inverse_transform(result.scores)
+    np.testing.assert_allclose(result.transform(rebuilt), result.scores, atol=1e-12)
+
+
+def test_a_frame_that_was_fitted_can_be_transformed():
+    rows = [[1, 2, "$3", 7], [2, 1, "$5", 8], [4, 5, "$4", 9], [7, 3, "$9", 7]]
+    frame = pd.DataFrame(rows, columns=["a", "a", "price", "code"])
+    result = lab.pca(frame, exclude=frame.columns[3:])
+    assert result.variables == ["a", "a_2", "price"]
+    np.testing.assert_allclose(result.transform(frame), result.scores, atol=1e-12)
+
+
+def test_a_matrix_may_hold_a_variable_that_totals_the_others():
+    frame = pd.DataFrame({"a": [1, 2, 4, 7, 3], "b": [2, 1, 5, 6, 6]}).eval("total = a + b")
+    expected = np.linalg.eigvalsh(frame.cov())[::-1]
+    found = lab.pca(cov=frame.cov(), n=5, scale=False).eigenvalues
+    np.testing.assert_allclose(found, expected, atol=1e-12)

@@ -1,5 +1,7 @@
 """Every way to go wrong gets its status, its verdict and its cause."""
 
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -279,3 +281,11 @@ def test_a_blocks_path_never_leaps_to_the_opposite_sign(name):
     for _, rows in trajectory.groupby("component"):
         path = rows.filter(regex=r"w\d").to_numpy()
         assert ((path[1:] * path[:-1]).sum(axis=1) >= 0).all()
+
+
+@pytest.mark.parametrize("name", ["svd", "power", "lanczos"])
+def test_a_fit_outlives_a_change_to_its_data_and_a_pickle(six_points, name):
+    X = six_points.copy()
+    fit = lab.solve(X, name)
+    X[:, 0] *= 100
+    assert pickle.loads(pickle.dumps(fit)).verdict == fit.verdict == "agrees"
