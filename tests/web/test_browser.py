@@ -25,6 +25,7 @@ def page(browser, address, request):
         expect(page.locator("#points-shares")).to_have_text("PC1 99.49%PC2 0.51%")
         assert not [url for url in urls if "plotly" in url]
         yield page
+        page.unroute_all(behavior="ignoreErrors")
     assert errors == []
     assert [url for url in urls if not url.removeprefix("blob:").startswith(address)] == []
 
@@ -47,7 +48,7 @@ def listed_points(page):
 def hold(page, path):
     """Keeps requests from the server. Returns a function that waits for one, and lists them."""
     routes = []
-    page.route(f"**/explorer/{path}", lambda route: routes.append(route))
+    page.route(f"**/explorer/{path}*", lambda route: routes.append(route))
 
     def held():
         for _ in range(300):
@@ -57,6 +58,20 @@ def hold(page, path):
         return routes
 
     return held
+
+
+def drag_up(page, x, y):
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x, y - 80, steps=2)
+    page.mouse.up()
+
+
+def release(page, held):
+    routes = held()
+    page.route("**/explorer/*", lambda route: route.continue_())  # the newest handler wins
+    for route in routes:
+        route.continue_()
 
 
 def paste(page, text):
@@ -91,7 +106,6 @@ def test_one_request_is_in_flight_and_then_the_newest_is_sent(page):
     with page.expect_request("**/explorer/points") as newest:
         held()[0].continue_()
     assert newest.value.post_data_json["points"][0] == [2, 1.5]
-    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_too_few_points_get_a_message_and_stay(page):
@@ -247,3 +261,60 @@ def test_a_reload_keeps_the_points(page):
     expect(page.locator("#points-shares")).to_contain_text("80.00%")
     page.select_option("#preset", label=page.locator("#preset option").first.inner_text())
     expect(page.locator("#points-shares")).to_contain_text("99.49%")
+
+
+def test_a_drag_moves_the_point_under_it_while_an_answer_is_late(page, six_points):
+    third = centre(dots(page).nth(2))
+    held = hold(page, "points")
+    page.locator("#points-plot").press("n")
+    page.keyboard.press("Delete")
+    drag_up(page, *third)
+    release(page, held)
+    expect(page.locator("#scores tbody tr")).to_have_count(5)
+    expect(page.locator("#scores tbody")).not_to_contain_text(re.compile(r"2\.2(?!\d)"))
+    points = listed_points(page)
+    assert points[1, 1] > 2.5
+    assert np.delete(points, 1, axis=0) == approx(six_points[[1, 3, 4, 5]])
+
+
+def test_a_picture_of_other_data_cannot_be_dragged(page):
+    third = centre(dots(page).nth(2))
+    held = hold(page, "points")
+    page.select_option("#preset", index=1)
+    drag_up(page, *third)
+    release(page, held)
+    expect(dots(page)).not_to_have_count(6)
+    expect(page.locator("#preset")).not_to_contain_text("edited")
+
+
+def test_turning_to_pc1_waits_for_the_current_data(page):
+    page.click("#tab-hand")
+    expect(page.locator("#angle-value")).to_have_text("120.0°")
+    held = hold(page, "direction")
+    paste(page, "a,b\n2,-2\n-2,2\n1,1\n-1,-1")
+    page.click("#reveal")
+    release(page, held)
+    expect(page.locator("#angle-value")).to_have_text("135.0°")
+
+
+def test_a_cancelled_table_is_not_used(page):
+    held = hold(page, "table")
+    paste(page, "a,b\n2,2\n-2,-2\n1,-1\n-1,1")
+    page.click("#close-table")
+    with page.expect_response("**/explorer/table*") as late:
+        release(page, held)
+    late.value.finished()
+    page.check("#scale")
+    expect(page.locator("#points-shares")).not_to_contain_text("99.49%")
+    expect(page.locator("#preset")).not_to_contain_text("Pasted")
+
+
+def test_undo_and_reload_bring_back_the_units_and_the_tables(page):
+    page.fill("#units", "1")
+    paste(page, "a,b\n2,2\n-2,-2\n1,-1\n-1,1")
+    expect(page.locator("#points-shares")).to_contain_text("80.00%")
+    page.click("#undo")
+    expect(page.locator("#points-shares")).to_contain_text("99.96%")
+    page.reload()
+    expect(page.locator("#points-shares")).to_contain_text("99.96%")
+    expect(page.locator("#preset")).to_contain_text("Pasted table 1")

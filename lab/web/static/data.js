@@ -5,7 +5,7 @@ import { ask } from "./server.js";
 import { changed, cloudFrom, remember, state, undo, unitFactor } from "./state.js";
 
 const tables = { 2: [], 3: [] }; // what the menu offers, by the number of dimensions
-let dimensions = 2, pastes = 0;
+let dimensions = 2, pastes = 0, readings = 0; // only the latest reading of a table counts
 
 const firstColumns = (table, count) => cloudFrom(table, [0, 1, 2].slice(0, count));
 
@@ -20,13 +20,27 @@ export function offer(presets, own) {
 
 /** A reload must not lose what was entered, so the tab keeps it. */
 function restore() {
-  for (const [count, cloud] of Object.entries(JSON.parse(sessionStorage.getItem("clouds")) ?? {})) {
-    const offered = tables[count].find((table) => JSON.stringify(table) === JSON.stringify(cloud.table));
-    if (!offered) tables[count].push(cloud.table);
-    state.clouds[count] = { ...cloud, table: offered ?? cloud.table };
-    pastes = Math.max(pastes, Number(/^Pasted table (\d+)$/.exec(cloud.table.title)?.[1] ?? 0));
+  const stored = (key) => JSON.parse(sessionStorage.getItem(key)) ?? {};
+  const offered = (count, table) => {
+    pastes = Math.max(pastes, Number(/^Pasted table (\d+)$/.exec(table.title)?.[1] ?? 0));
+    const same = tables[count].find((each) => JSON.stringify(each) === JSON.stringify(table));
+    if (!same) tables[count].push(table);
+    return same ?? table;
+  };
+  for (const [count, kept] of Object.entries(stored("tables"))) kept.forEach((table) => offered(count, table));
+  for (const [count, cloud] of Object.entries(stored("clouds"))) {
+    state.clouds[count] = { ...cloud, table: offered(count, cloud.table) };
   }
-  addEventListener("pagehide", () => sessionStorage.setItem("clouds", JSON.stringify(state.clouds)));
+  const { units = 0, scale = false } = stored("switches");
+  $("units").value = units;
+  $("scale").checked = scale;
+  addEventListener("pagehide", () => {
+    // The menu comes last, as it is the likeliest to overfill the store.
+    const switches = { units: $("units").value, scale: $("scale").checked };
+    for (const [key, value] of Object.entries({ switches, clouds: state.clouds, tables })) {
+      sessionStorage.setItem(key, JSON.stringify(value));
+    }
+  });
 }
 
 function adopt(table) {
@@ -39,6 +53,7 @@ function adopt(table) {
 }
 
 function use(cloud) {
+  readings += 1;
   notify("");
   remember();
   state.clouds[dimensions] = cloud;
@@ -86,12 +101,14 @@ export function showToolbar(count) {
 async function read(content, name) {
   const given = [...new FormData($("reading"))].filter(([, value]) => value.trim());
   const options = { ...Object.fromEntries(given), ...(name ? { name } : { encoding: "utf-8" }) };
+  const reading = ++readings;
   const table = await ask(`table?${new URLSearchParams(options)}`, content);
+  if (reading !== readings) return;
   $("table-error").textContent = table.error ?? "";
   if (table.error) return $("table-dialog").open || $("table-dialog").showModal();
   $("table-dialog").close();
   $("reading").reset(); // the options were for this table alone
-  remember();
+  remember($("units").value);
   $("units").value = 0;
   adopt({ ...table, title: name ?? `Pasted table ${++pastes}` });
   changed({ reframe: true });
@@ -107,7 +124,11 @@ $("units").addEventListener("input", () => changed({ reframe: true }));
 $("scale").addEventListener("change", () => changed({ reframe: true }));
 $("undo").addEventListener("click", undo);
 $("open-table").addEventListener("click", () => $("table-dialog").showModal());
-$("close-table").addEventListener("click", () => $("table-dialog").close());
+$("table-dialog").addEventListener("cancel", () => { readings += 1; });
+$("close-table").addEventListener("click", () => {
+  readings += 1;
+  $("table-dialog").close();
+});
 $("use-table").addEventListener("click", readText);
 $("choose-file").addEventListener("click", () => $("table-file").click());
 $("table-file").addEventListener("change", async ({ target }) => {

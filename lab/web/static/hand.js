@@ -11,16 +11,19 @@ const sweepPlot = new Plot($("sweep-plot"), draw, {
   ticks: [() => [0, 30, 60, 90, 120, 150, 180]],
   formats: [(degrees) => `${degrees}°`],
 });
-let shown, angle = $("angle").valueAsNumber;
+let shown, angle = $("angle").valueAsNumber, revealing = false;
 
 export const setup = () => ({ cloud: describe(2), view: "hand" });
 
 export const update = newestOnly(async () => {
+  const toBest = revealing; // only an answer asked for after the click is sure to be of this data
+  revealing = false;
   shown = await ask("direction", { cloud: describe(2), angle_deg: angle });
   const { error, caution, sentence, chosen, trace } = shown;
   say($("hand-sentence"), error || caution || sentence, Boolean(error || caution));
   $("reveal").disabled = Boolean(error);
   if (error) return clear("hand-shares", "hand-plot", "sweep-plot", "sweep-legend");
+  if (toBest) turnTo(shown.best_deg);
   const part = (name, value, colour) => ({ name, text: number(value), share: value / trace, colour });
   showShares($("hand-shares"), [
     part("Projected variance", chosen.variance, BLUE),
@@ -73,4 +76,7 @@ cloudPlot.onDrag(([left, top]) => {
 });
 sweepPlot.onDrag((pixel) => turnTo(sweepPlot.coordinates(pixel)[0]));
 $("angle").addEventListener("input", () => turnTo($("angle").valueAsNumber));
-$("reveal").addEventListener("click", () => turnTo(shown.best_deg));
+$("reveal").addEventListener("click", () => {
+  revealing = true;
+  update();
+});

@@ -20,7 +20,7 @@ export const setup = () => ({ cloud: describe(2), view: $("regression").checked 
 export const update = newestOnly(async () => {
   const cloud = describe(2), { framing } = state;
   const answer = await ask("points", cloud);
-  shown = { ...(answer.error && withoutAnalysis(cloud)), ...answer, cloud };
+  shown = { ...(answer.error && withoutAnalysis(cloud)), ...answer, cloud, framing };
   const frame = `${framing} ${cloud.scale && !answer.error}`;
   if (frame !== framed) fit();
   if (frame !== framed || selected >= entered().length) selected = null;
@@ -133,8 +133,12 @@ function enteredAt(pixel, { origin, per_unit }) {
   });
 }
 
+// From what was entered, as the picture may not yet show a point that was just added or deleted.
+const pixelOf = (point) => plot.pixel(point.map((value, axis) => (value - shown.origin[axis]) / shown.per_unit[axis]));
+const showsOtherData = () => shown?.framing !== state.framing;
+
 function pointNear([left, top], event) {
-  const distances = shown.points.map((point) => plot.pixel(point)).map(([x, y]) => Math.hypot(x - left, y - top));
+  const distances = entered().map(pixelOf).map(([x, y]) => Math.hypot(x - left, y - top));
   const least = Math.min(...distances);
   return least <= (event.pointerType === "touch" ? 2 : 1) * plot.em ? distances.indexOf(least) : null;
 }
@@ -153,6 +157,7 @@ function add(pixel) {
 
 // Each new point lands a little further round, so that none hides another.
 function addNearCentre() {
+  if (showsOtherData()) return;
   const turn = 2.4 * entered().length, away = [Math.cos(turn), Math.sin(turn)];
   add(plot.pixel(plot.beyond(plot.centre, away, 4 * plot.em)));
 }
@@ -166,14 +171,17 @@ function remove() {
 }
 
 function press(pixel, event) {
+  grip = null;
+  if (showsOtherData()) return;
   const near = pointNear(pixel, event);
   // Standardised units shift as the point moves, so a drag keeps those it began with.
-  grip = { units: shown, pixel, from: near === null ? pixel : plot.pixel(shown.points[near]), remembered: near === null };
+  grip = { units: shown, pixel, from: near === null ? pixel : pixelOf(entered()[near]), remembered: near === null };
   if (near === null) add(pixel);
   else select(near);
 }
 
 function drag(pixel) {
+  if (grip?.units.framing !== state.framing) return; // an undo, or other data, ends a drag
   const shift = pixel.map((value, axis) => value - grip.pixel[axis]);
   if (!entered()[selected] || (!grip.remembered && Math.hypot(...shift) < 3)) return;
   if (!grip.remembered) remember();

@@ -22,14 +22,17 @@ export function cloudFrom(table, columns) {
   return { table, columns, points: table.rows.map((row) => columns.map((column) => row[column])) };
 }
 
-export function remember() {
-  past.push({ ...state.clouds });
+/** `units` is the slider's value, for a change that also moves it. */
+export function remember(units) {
+  past.push({ clouds: { ...state.clouds }, units });
   if (past.length > UNDO_DEPTH) past.shift();
 }
 
 export function undo() {
   if (!past.length) return;
-  state.clouds = past.pop();
+  const { clouds, units = $("units").value } = past.pop();
+  state.clouds = clouds;
+  $("units").value = units;
   changed({ reframe: true });
 }
 
