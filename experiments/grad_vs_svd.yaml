@@ -29,5 +29,5 @@ expect: {agree_within_rad: 1e-5}    # the exit status is 1 if a solver ends furt
 
 questions:
   - The textbook's error stops falling before its steps run out. Which constant sets that floor?
-  - Why does the path of gradient_ascent keep to the unit circle, while the descents' do not?
+  - Why does gradient_ascent leap to length 1 at its first step, while the descents never shrink?
   - Multiply the data by 10. Why does only the textbook recipe fail?

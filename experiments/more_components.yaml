@@ -23,4 +23,4 @@ expect:
 questions:
   - Why does the last component take no steps at all?
   - Use the eigenvalues to predict which component power finds most slowly.
-  - Stop early with --set tol=0.01. Which of the two matrices stays diagonal, and why?
+  - Stop early with --set tol=0.2. Which of the two matrices stays diagonal, and why?

@@ -52,5 +52,5 @@ questions:
   - numerical_gd and autograd_gd take the same path. Explain the ratio of their costs.
   - rayleigh_quotient needs few steps. Where do its products go?
   - >-
-    Who would win if a tenth of a radian were close enough? Guess from the curves, then try
+    Who would win if staying within a tenth of a radian were enough? Guess from the curves, then try
     --set "show=[{name: race, within_rad: 0.1}]".

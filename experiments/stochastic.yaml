@@ -25,6 +25,6 @@ expect:
 questions:
   - >-
     Predict the typical sampling error with four times the rows, then try --set data.n=16000.
-    Each run is one draw, so compare a few: --set seed=1, --set seed=2.
+    One draw may be half or twice the typical error, so average ten, from --set seed=1 on.
   - Why can a curve on the right dip below the sampling error for a while?
   - Which of the two methods could learn from a stream of rows that is never stored?

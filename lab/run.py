@@ -57,6 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
     for finding in outcome.findings:
         if not finding.holds:
             terminal.say(f"FAILED: {finding.claim}. Seen: {finding.seen}")
+    if changes and not outcome.ok:
+        terminal.say("The expectations were written for the file as it is, before --set.")
     terminal.say(outcome.verdict)
     terminal.say(f"The files are in {outcome.folder}. Open report.html there.")
     if outcome.partial:

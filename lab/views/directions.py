@@ -33,6 +33,8 @@ def directions(study: Study) -> Drawing:
         bottom.plot(angles, table["slope"], color=GREEN, label="slope of the variance")
         bottom.plot(level["angle_deg"], level["slope"], "o", color=INK, label="Sw = λw")
         bottom.set(xlabel="direction of w", ylabel="slope, per radian", xlim=(0, 180))
+        if plane.tied:  # or rounding would fill the panel
+            bottom.set_ylim(-plane.trace / 2, plane.trace / 2)
         bottom.set_xticks(range(0, 181, 30), [f"{tick}°" for tick in range(0, 181, 30)])
         for number, angle in enumerate(level["angle_deg"], 1):
             label = f"PC{number}: {angle:.1f}°"

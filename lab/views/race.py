@@ -47,7 +47,7 @@ def race(study: Study, *, within_rad: Positive = 1e-5, component: Count = 1) -> 
         reach = np.max(np.maximum(lengths, 3) ** np.where(finished, 1.15, 1.75))
         axes.set(xlim=(0.8, reach), ylim=(len(lengths) + 0.6, 0.4))
         log_axis(axes, "x")
-        axes.set_xlabel(f"matrix-vector products to come within {within_rad:g} rad (log scale)")
+        axes.set_xlabel(f"matrix-vector products to stay within {within_rad:g} rad (log scale)")
         axes.tick_params(axis="y", length=0)
 
     finding = "No solver finishes."
