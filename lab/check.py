@@ -65,6 +65,8 @@ def _check_one(job: Job, out: Path | None, as_json: bool) -> Checked:
         say(paragraph + "\n")
     print_table(feedback.marks_table(checked), job.assignment.title)
     say(f"\n{feedback.verdict(checked)}")
+    if job.remark:
+        say(f"{job.submission.label}: {job.remark}")
     say(f"Feedback: {Path(out or '', gradebook.FEEDBACK)}.html")
     return checked
 
@@ -78,9 +80,10 @@ def _check_class(jobs: list[Job], out: Path | None, workers: int, as_json: bool)
         students = [{"student": each.student} | feedback.gradescope(each) for each in results]
         print(json.dumps({"students": students, "remarks": gradebook.remarks(jobs)}, indent=1))
         return results
-    say(f"{jobs[0].assignment.title}\n{gradebook.class_verdict(results)}\n")
-    if not all(checked.perfect for checked in results):
-        counts = gradebook.mistake_counts(results)
+    say(f"{jobs[0].assignment.title}\n{gradebook.class_verdict(jobs, results)}\n")
+    work = gradebook.marked(jobs, results)
+    if not all(checked.perfect for checked in work):
+        counts = gradebook.mistake_counts(work)
         print_table({column: counts[column] for column in ("mistake", "students", "meaning")})
         say()
     for remark in gradebook.remarks(jobs):

@@ -66,6 +66,11 @@ class Assignment(Strict):
         """The built-in solvers to compare: the name and options of each, by label."""
         return {label: (name, options) for label, name, options in map(_parts, self.solvers)}
 
+    def beyond(self, issued: "Assignment") -> str:
+        """The tasks and answers that the handouts of `issued` never ask for."""
+        known = issued.tasks.keys() | issued.asked.keys()
+        return ", ".join(f"`{name}`" for name in (*self.tasks, *self.asked) if name not in known)
+
 
 def load_assignment(given: str | Path) -> Assignment:
     """From a path, or from the name of a bundled assignment."""

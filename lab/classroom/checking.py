@@ -1,7 +1,6 @@
 """Checks one submission: its functions, then its answers against the key."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,10 +8,11 @@ from lab.classroom import answers
 from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
 from lab.classroom.findings import Finding
 from lab.classroom.key import HANDOUTS_FOLDER, KEY_FOLDER, Key, Record, is_key, read_key
+from lab.classroom.layout import is_one_students, of_class
 from lab.classroom.marking import CodeMarks, Mark, mark_code
+from lab.classroom.matching import Match, Roll, match, uncredited
 from lab.classroom.race import race_errors, race_probe
-from lab.classroom.roster import folded
-from lab.classroom.submission import Submission, is_one_students, of_class, of_file, of_folder
+from lab.classroom.submission import Submission, of_file, of_folder
 from lab.core.arrays import Array
 from lab.core.errors import InputError, unknown
 
@@ -26,7 +26,12 @@ class Job:
     record: Record | None = None
     has_key: bool = False
     seed: int | None = None
-    remark: str = ""  # for the lecturer
+    remark: str = ""  # on whose work it is
+
+    @property
+    def remarks(self) -> str:
+        """For the lecturer."""
+        return f"{self.remark} {self.submission.remark}".strip()
 
 
 @dataclass(frozen=True)
@@ -79,11 +84,14 @@ def plan(
         assignment = load_assignment(assignment_file)
         if (assignment.data, assignment.ddof) != (key.assignment.data, key.assignment.ddof):
             raise InputError(f"The key was made for other data than {assignment_file} describes.")
+        if added := assignment.beyond(key.assignment):
+            raise InputError(f"{assignment_file} marks {added}, which no handout asks for.")
     if not assignment.tasks and not key:
         raise InputError("This assignment has only answers to mark, and they need --key.")
 
+    roll = Roll(key.records if key else ())
     if whole_class:
-        submissions = of_class(path)
+        submissions = of_class(path, roll)
     else:
         submissions = [of_folder(path) if path.is_dir() else of_file(path)]
     if not key:
@@ -91,15 +99,17 @@ def plan(
             raise InputError("--student chooses a student in the key, so it needs --key.")
         return [Job(each, assignment, seed=seed) for each in submissions], whole_class
 
-    matched = _match(submissions, key, student)
-    jobs = [Job(each, assignment, record, True, seed, remark) for each, record, remark in matched]
+    if student is None:
+        matches = match(submissions, roll)
+    elif student in roll.by_id:
+        matches = [Match(submissions[0], roll.by_id[student])]
+    else:
+        raise unknown("student", student, roll.by_id)
     if whole_class:
-        present = {job.record.id for job in jobs if job.record}
-        jobs += [
-            Job(Submission(""), assignment, record, True, seed, "Nothing was handed in.")
-            for record in key.records
-            if record.id not in present
-        ]
+        matches += uncredited(matches, roll)
+    jobs = [
+        Job(each.submission, assignment, each.record, True, seed, each.remark) for each in matches
+    ]
     return jobs, whole_class
 
 
@@ -117,45 +127,10 @@ def _find_key(
     return next((read_key(place) for place in places if is_key(place)), None)
 
 
-def _match(
-    submissions: Sequence[Submission], key: Key, student: str | None
-) -> list[tuple[Submission, Record | None, str]]:
-    """By the name of the file or folder, or else by the id in answers.yaml if nobody shares it."""
-    by_id = {record.id: record for record in key.records}
-    if student is not None:
-        if student not in by_id:
-            raise unknown("student", student, by_id)
-        return [(submissions[0], by_id[student], "")]
-
-    by_name = by_id | {record.folder: record for record in key.records}
-    by_folded = {folded(record.folder): record for record in key.records}
-    named = [by_name.get(each.label) or by_folded.get(folded(each.label)) for each in submissions]
-    claimed = [
-        record or by_id.get(_stated_id(each))
-        for each, record in zip(submissions, named, strict=True)
-    ]
-    claims = Counter(record.id for record in claimed if record)
-    matched: list[tuple[Submission, Record | None, str]] = []
-    for submission, by_label, record in zip(submissions, named, claimed, strict=True):
-        if record is None:
-            matched.append((submission, None, "It matches no id in the key. Rename it to its id."))
-        elif claims[record.id] > 1:
-            remark = f"{claims[record.id]} submissions bear the id {record.id}."
-            matched.append((submission, by_label, remark))
-        else:
-            matched.append((submission, record, ""))
-    return matched
-
-
-def _stated_id(submission: Submission) -> str:
-    given = submission.filled_in()
-    return str(given.get("student", "")) if isinstance(given, Mapping) else ""
-
-
 def check(job: Job) -> Checked:
     assignment, submission = job.assignment, job.submission
     code = _check_code(job) if assignment.tasks else CodeMarks([])
-    marks, notes = list(code.marks), list(code.notes)
+    marks, notes = list(code.marks), [*code.notes, *filter(None, [submission.remark])]
     if job.has_key:
         marks += answers.mark_answers(assignment, job.record, submission.filled_in())
         if job.record and submission.answers and job.record.folder != submission.label:

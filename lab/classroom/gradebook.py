@@ -45,7 +45,7 @@ def check_class(
         results = _check_all(jobs, [draft.resolve() / page for page in pages], workers, progress)
         book = gradebook(jobs, results) | as_columns({FEEDBACK: pages})
         write_csv(draft / GRADEBOOK, book)
-        write_csv(draft / MISTAKE_COUNTS, mistake_counts(results))
+        write_csv(draft / MISTAKE_COUNTS, mistake_counts(marked(jobs, results)))
         (draft / REPORT).write_text(_class_page(jobs, results, pages), encoding="utf-8")
     return results
 
@@ -89,7 +89,7 @@ def gradebook(jobs: Sequence[Job], results: Sequence[Checked]) -> Columns:
             **{mark.name: mark.score for mark in checked.marks},
             "mistakes": " ".join(checked.tags),
             "submission": job.submission.label,
-            "remark": job.remark,
+            "remark": job.remarks,
         }
         for job, checked in zip(jobs, results, strict=True)
     ]
@@ -113,19 +113,30 @@ def mistake_counts(results: Sequence[Checked]) -> Columns:
     )
 
 
-def class_verdict(results: Sequence[Checked]) -> str:
-    return (
-        f"Marked: {len(results)}. With full marks: {sum(each.perfect for each in results)}. "
-        f"Median: {median(each.score for each in results):g} of {results[0].points:g} points."
-    )
+def marked(jobs: Sequence[Job], results: Sequence[Checked]) -> list[Checked]:
+    """Without the absent, whose zeros say nothing about how the class did."""
+    return [each for job, each in zip(jobs, results, strict=True) if job.submission.has_work]
+
+
+def class_verdict(jobs: Sequence[Job], results: Sequence[Checked]) -> str:
+    work = marked(jobs, results)
+    verdict = f"Marked: {len(work)}."
+    if work:
+        verdict += (
+            f" With full marks: {sum(each.perfect for each in work)}."
+            f" Median: {median(each.score for each in work):g} of {work[0].points:g} points."
+        )
+    ids = {job.record.id for job in jobs if job.record}
+    absent = ids - {job.record.id for job in jobs if job.record and job.submission.has_work}
+    return f"{verdict} Students with no work credited: {len(absent)}." if absent else verdict
 
 
 def remarks(jobs: Sequence[Job]) -> list[str]:
     """What the lecturer should look at before giving out the marks."""
     lines = [
-        f"{job.submission.label or (job.record and job.record.id)}: {job.remark}"
+        f"{job.submission.label or (job.record and job.record.id)}: {job.remarks}"
         for job in jobs
-        if job.remark
+        if job.remarks
     ]
     if not jobs[0].has_key and any(job.submission.answers for job in jobs):
         lines.insert(0, "Only the code was marked. To mark answers.yaml too, give --key.")
@@ -133,7 +144,8 @@ def remarks(jobs: Sequence[Job]) -> list[str]:
 
 
 def _class_page(jobs: Sequence[Job], results: Sequence[Checked], pages: Sequence[str]) -> str:
-    by_task = list(zip(*(checked.marks for checked in results), strict=True))
+    work = marked(jobs, results)
+    by_task = list(zip(*(checked.marks for checked in work), strict=True))
     tasks = {
         "task": [marks[0].name for marks in by_task],
         "out of": [marks[0].points for marks in by_task],
@@ -144,8 +156,8 @@ def _class_page(jobs: Sequence[Job], results: Sequence[Checked], pages: Sequence
     shown = {column: book[column] for column in ("student", "name", "score", "mistakes")}
     sections = [Section("To look at", bullets=remarks(jobs))] if remarks(jobs) else []
     sections += [
-        Section("Mistakes", table=mistake_counts(results), files=[MISTAKE_COUNTS]),
+        Section("Mistakes", table=mistake_counts(work), files=[MISTAKE_COUNTS]),
         Section("Tasks", table=as_columns(tasks)),
         Section("Students", table=shown, files=[GRADEBOOK, *pages]),
     ]
-    return render_page(jobs[0].assignment.title, class_verdict(results), sections)
+    return render_page(jobs[0].assignment.title, class_verdict(jobs, results), sections)

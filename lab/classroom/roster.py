@@ -21,6 +21,8 @@ _ID_HEADINGS = (
 _NAME_HEADING = (
     r"(full|student|first|last|given|family|sur|vor|nach)?names?|student|(学生)?氏名|名前|姓|名"
 )
+# The rows of a Canvas export that are nobody.
+_NOT_STUDENTS = {"pointspossible", "manualposting", "studenttest", "teststudent"}
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -49,6 +51,8 @@ def read_roster(
             continue  # the heading again, where two lists were joined
         id_, *names = (row[at] if at < len(row) else "" for at in (column, *name_columns))
         if number == cells.row_numbers[-1] and _plain(id_) in ("total", "合計") and not any(names):
+            continue
+        if not id_ and _NOT_STUDENTS.intersection(map(_plain, row)):
             continue
         if not id_:
             raise InputError(f"{cells.name}, row {number}: the id is empty. Fill it in.")

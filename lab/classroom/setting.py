@@ -106,6 +106,11 @@ def _earlier_records(assignment: Assignment, out: Path) -> list[Record]:
                 f"{out} was set with another `{field}`, so the key would no longer fit the "
                 "handouts. Undo that change, or choose a new folder with --out."
             )
+    if added := assignment.beyond(earlier.assignment):
+        raise InputError(
+            f"{out} was set without {added}, so students would be marked on what their handouts "
+            "never ask for. Undo that change, or choose a new folder with --out."
+        )
     return earlier.records
 
 

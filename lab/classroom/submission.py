@@ -1,15 +1,16 @@
-"""Finds what was handed in. No link is followed: it could lead to the key or a classmate."""
+"""What one student handed in. No link is followed: it could lead to the key or a classmate."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from lab.classroom import answers
+from lab.classroom import answers, assignment
 from lab.classroom.findings import Finding
-from lab.classroom.handout import DATA, SOLUTION
+from lab.classroom.handout import DATA, EXPERIMENT, SOLUTION
 from lab.classroom.key import is_key
 from lab.classroom.source import Source, prepare
 from lab.classroom.task import all_tasks
@@ -20,6 +21,13 @@ MAX_BYTES = 1_000_000
 MAX_FILES = 200
 _CLUTTER = re.compile(r"\..*|__pycache__|__MACOSX|results|venv")
 _NEEDS_UNPACKING = (".zip", ".ipynb")
+# Some editors add .txt to a name.
+_SCRIPT = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
+_YAML = re.compile(r"\.ya?ml(\.txt)?$", re.IGNORECASE)
+ENDING = re.compile(r"\.\w+?(\.txt)?$", re.IGNORECASE)
+_UNWRITTEN = b"raise NotImplementedError"
+# Choosing and matching consult each sheet several times.
+_parsed = lru_cache(maxsize=1024)(answers.read_answers)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,14 @@ class Submission:
     answers: Path | None = None
     companions: list[Path] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # archives, notebooks and links
+    remark: str = ""  # which files were marked, where that was in doubt
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.code or self.answers or self.unread)
+
+    def stated_id(self) -> str:
+        return _stated_id(self.answers) if self.answers else ""
 
     def source(self) -> Source | Finding:
         if self.code is None:
@@ -45,10 +61,14 @@ class Submission:
         if self.answers is None:
             hint = "It is in your handout."
             return Finding("missing", f"{answers.FILE} was not handed in.", hint)
-        try:
-            return answers.read_answers(_text(self.answers))
-        except (InputError, OSError) as error:
-            return _unreadable(self.answers, error)
+        return _read_sheet(self.answers)
+
+
+def _read_sheet(path: Path) -> Mapping[str, Any] | Finding:
+    try:
+        return _parsed(_text(path))
+    except (InputError, OSError) as error:
+        return _unreadable(path, error)
 
 
 def _unreadable(path: Path, error: Exception) -> Finding:
@@ -62,51 +82,105 @@ def of_file(path: Path) -> Submission:
     if path.is_symlink():
         raise InputError(f"{path} is a link, and links are not followed. Give the file itself.")
     sheet = path.with_name(answers.FILE)
-    return Submission(path.stem, path, sheet if _is_plain(sheet) else None, _companions(path))
+    return Submission(path.stem, path, sheet if is_plain(sheet) else None, _companions(path))
 
 
 def of_folder(folder: Path) -> Submission:
     """One student's folder, however deep the work lies in it."""
-    found = list(_walk(folder))
-    files = [path for path in found if _is_plain(path)]
-    scripts = [path for path in files if path.suffix.lower() == ".py"]
-    code = max(scripts, key=_promise, default=None)
-    sheets = [
-        path for path in files if re.fullmatch(r"answers.*\.ya?ml(\.txt)?", path.name.lower())
+    return of_files(folder.name, list(walk(folder)), folder)
+
+
+def of_files(label: str, found: Sequence[Path], top: Path, shared: bool = False) -> Submission:
+    """Chooses among one student's files. `shared` says that `top` holds classmates' files too."""
+    work = [path for path in found if is_work(path)]
+    files = [path for path in work if is_plain(path) and path.suffix not in _NEEDS_UNPACKING]
+    scripts = [path for path in files if _SCRIPT.search(path.name)]
+    sheets = {path: _filled(path) for path in files if _is_sheet(path)}
+    answered = {path.parent for path, filled in sheets.items() if filled}
+    code = max(
+        scripts, key=lambda path: (*_promise(path, label), path.parent in answered), default=None
+    )
+    home = code.parent if code else top
+    # A sheet beside other code belongs to that code, which may be another student's.
+    taken = {path.parent for path in scripts if tasks_written(path)} - {home}
+    sheet = max(
+        (path for path in sheets if path.parent not in taken),
+        key=lambda path: (
+            sheets[path] > 0,
+            path.parent == home,
+            sheets[path],
+            path.name in (answers.FILE, f"{label}.yaml"),
+        ),
+        default=None,
+    )
+    companions = _companions(code) if code and not (shared and home == top) else []
+
+    chosen = [path for path in (code, sheet) if path]
+    ignored = [
+        path
+        for path in files
+        if path not in (*chosen, *companions)
+        and not any(_adds_nothing(path, each) for each in chosen)
     ]
-    sheet = min(sheets, key=lambda path: path.name != answers.FILE, default=None)
-    unread = [path.name for path in found if path.is_symlink() or path.suffix in _NEEDS_UNPACKING]
-    return Submission(folder.name, code, sheet, _companions(code) if code else [], unread)
+    apart = code and sheet and not home.is_relative_to(sheet.parent)
+    remark = _listed("Marked", chosen, top) + _listed("Ignored", ignored, top)
+    unread = [path.name for path in work if path not in files]
+    return Submission(
+        label, code, sheet, companions, unread, remark.strip() if ignored or apart else ""
+    )
 
 
-def is_one_students(folder: Path) -> bool:
-    if any(_is_plain(each / SOLUTION) for each in _entries(folder)):
-        return False
-    if (folder / answers.FILE).is_file():
+def _listed(verb: str, paths: Sequence[Path], top: Path) -> str:
+    names = ", ".join(path.relative_to(top).as_posix() for path in paths)
+    return f"{verb}: {names}. " if paths else ""
+
+
+def is_work(path: Path) -> bool:
+    """Code, YAML other than the handout's settings, or what could hide either."""
+    if path.is_symlink() or path.suffix in _NEEDS_UNPACKING or _SCRIPT.search(path.name):
         return True
-    others = [path for path in folder.glob("*.py") if path.name != SOLUTION and _is_plain(path)]
-    return (folder / SOLUTION).is_file() and not any(map(_tasks_written, others))
+    return bool(_YAML.search(path.name)) and not (
+        path.name.endswith((EXPERIMENT, assignment.FILE)) and not _stated_id(path)
+    )
 
 
-def of_class(folder: Path) -> list[Submission]:
-    """A folder for each student, or a file ID.py with perhaps ID.yaml beside it."""
-    submissions, entries = [], _entries(folder)
-    stems = {path.stem for path in entries if path.suffix.lower() == ".py" or path.is_dir()}
-    for path in entries:
-        sheet = path.with_name(f"{path.stem}.yaml")
-        if path.is_symlink() or path.suffix in _NEEDS_UNPACKING:
-            if path.stem not in stems or path.is_symlink():
-                submissions.append(Submission(path.stem, unread=[path.name]))
-        elif path.is_dir():
-            submissions.append(of_folder(path))
-        elif path.suffix.lower() == ".py" and path.is_file():
-            submissions.append(Submission(path.stem, path, sheet if _is_plain(sheet) else None))
-    if not submissions:
-        raise InputError(f"{folder} holds no submissions: no .py file, and no student's folder.")
-    return submissions
+def _is_sheet(path: Path) -> bool:
+    if not _YAML.search(path.name):
+        return False
+    given = _read_sheet(path)
+    known = isinstance(given, Finding) or given.keys() & {"student", *answers.KINDS}
+    return bool(known) or "answer" in path.name.lower()
 
 
-def _entries(folder: Path) -> list[Path]:
+def _stated_id(sheet: Path) -> str:
+    given = _read_sheet(sheet)
+    return str(given.get("student") or "") if isinstance(given, Mapping) else ""
+
+
+def _filled(sheet: Path) -> int:
+    """How many answers it gives. One that cannot be read is not the untouched one."""
+    given = _read_sheet(sheet)
+    if isinstance(given, Finding):
+        return 1
+    values = [given.get(name) for name in answers.KINDS]
+    parts = [value.values() if isinstance(value, Mapping) else [value] for value in values]
+    return sum(any(part is not None for part in each) for each in parts)
+
+
+def _adds_nothing(path: Path, chosen: Path) -> bool:
+    """Whether it is a copy of the chosen file, or the same file as it was handed out."""
+    try:
+        content = _read(path)
+        if content == _read(chosen):
+            return True
+    except (InputError, OSError):
+        return False
+    if _is_sheet(path) and _is_sheet(chosen):
+        return not _filled(path) and _stated_id(path) == _stated_id(chosen)
+    return _UNWRITTEN in content and tasks_written(path) == 0 < tasks_written(chosen)
+
+
+def entries(folder: Path) -> list[Path]:
     """Without the lab's own output, and without the key, whose solution is nobody's work."""
     return [
         path
@@ -122,7 +196,7 @@ def _is_ours(folder: Path) -> bool:
         return False
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[Path]:
     count = 0
     for root, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
@@ -131,23 +205,23 @@ def _walk(folder: Path) -> Iterator[Path]:
             return
 
 
-def _is_plain(path: Path) -> bool:
+def is_plain(path: Path) -> bool:
     return os.path.isfile(path) and not path.is_symlink()  # noqa: PTH113 (it never raises)
 
 
-def _promise(script: Path) -> tuple[bool, int, bool]:
+def _promise(script: Path, label: str) -> tuple[bool, int, bool]:
     """Ranks solution.py first, unless it is the untouched starter and the work is in a copy."""
-    written, well_named = _tasks_written(script), script.name == SOLUTION
+    written, well_named = tasks_written(script), script.name in (SOLUTION, f"{label}.py")
     return well_named and written > 0, written, well_named
 
 
-def _tasks_written(script: Path) -> int:
+def tasks_written(script: Path) -> int:
     try:
         text = _read(script)
     except (InputError, OSError):
         return 0
     defined = sum(f"def {name}".encode() in text for name in all_tasks())
-    return max(defined - text.count(b"raise NotImplementedError"), 0)
+    return max(defined - text.count(_UNWRITTEN), 0)
 
 
 def _companions(code: Path) -> list[Path]:
@@ -160,7 +234,7 @@ def _companions(code: Path) -> list[Path]:
     return [
         path
         for path in (code.with_name(DATA), *modules[:20])
-        if _is_plain(path) and path.stat().st_size <= MAX_BYTES
+        if is_plain(path) and path.stat().st_size <= MAX_BYTES
     ]
 
 

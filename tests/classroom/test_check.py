@@ -124,7 +124,11 @@ def test_a_class_gets_a_gradebook_pages_and_counts(course, complete, capsys):
         "'=1+1": 0,
     }
     assert book["../x"]["remark"] == "Nothing was handed in."
-    assert "2 submissions bear the id 007" in capsys.readouterr().out
+    out = " ".join(capsys.readouterr().out.split())
+    assert "2 submissions bear the id 007" in out
+    assert "Marked: 4. With full marks: 2. Median: 110 of 120 points." in out
+    assert "Students with no work credited: 2." in out
+    assert rows("marks/mistakes.csv")["missing"]["students"] == "2"
     assert rows("marks/mistakes.csv")["no_centring"]["students"] == "1"
     pages = "".join(Path("marks", row["feedback"]).read_text("utf-8") for row in book.values())
     assert "a secret for the tests" not in pages
@@ -142,6 +146,12 @@ def test_links_to_the_key_are_not_followed(course, capsys):
     assert (result["score"], len(result["tests"])) == (0, 9)
     assert "a secret" not in json.dumps(result)
     assert check.main([str(folder / "solution.py")]) == 2
+
+
+def test_a_class_that_handed_in_nothing_gets_a_report(course, capsys):
+    Path("in/007").mkdir(parents=True)
+    assert check.main(["in", "--key", "course", "--out", "marks"]) == 1
+    assert "Marked: 0. Students with no work credited: 4." in capsys.readouterr().out
 
 
 def test_the_second_assignment_can_be_earned_in_full(course, capsys):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lab
-from lab import assign
+from lab import assign, check
 from lab.classroom.assignment import load_assignment
 from lab.classroom.key import read_key
 from lab.classroom.personal import personal_problem
@@ -103,11 +103,31 @@ def test_a_rerun_that_would_break_the_key_is_refused(course, capsys):
 
 
 @pytest.mark.parametrize(
+    ("tasks", "answers", "status"),
+    [
+        ("deflate: 9", "component: {points: 2, within: 0.1}", 0),
+        ("deflate: 5, iterate: 5", "component: {points: 1}", 2),
+        ("deflate: 5", "component: {points: 1}, steps: {points: 1}", 2),
+    ],
+)
+def test_a_rerun_may_change_points_but_not_ask_for_more(course, capsys, tasks, answers, status):
+    command = ["quiz.yaml", "roster.csv", "--out", "quiz"]
+    Path("quiz.yaml").write_text("tasks: {deflate: 5}\nanswers: {component: {points: 1}}")
+    assert assign.main(command) == 0
+    Path("quiz.yaml").write_text(f"tasks: {{{tasks}}}\nanswers: {{{answers}}}")
+    assert assign.main(command) == status
+    assert ("was set without" in capsys.readouterr().err) == bool(status)
+    if status:
+        assert check.main(["quiz", "--assignment", "quiz.yaml"]) == 2
+
+
+@pytest.mark.parametrize(
     "content",
     [
         b"007\n1e3\n",
         b"id,credits\n007,2\n1e3,4\nTotal,6\n",
         b"\xef\xbb\xbfStudent ID;Name\r\n007;A\r\n\r\n1e3;B\r\n",
+        b'Student,ID,SIS User ID\n    Points Possible,,\nA,1,007\nB,2,1e3\n"Student, Test",3,\n',
         b"Class list,,\nName,Email,ID\nA,a@example.org,007\nB,b@example.org,1e3\n",
         "氏名,学籍番号\n山田 太郎,007\n鈴木 花子,1e3\n".encode("cp932"),
     ],
