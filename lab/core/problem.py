@@ -200,10 +200,10 @@ class Problem:
         fold = self._fold()
         with np.errstate(over="ignore", invalid="ignore"):
             if fold == 1:
-                sums = np.einsum("ij->j", self.X, dtype=np.float64, casting="same_kind")
+                sums = _column_sums(self.X)
             else:
                 whole = self.n - self.n % fold
-                folded = self.X[:whole].reshape(-1, fold * self.d).sum(axis=0, dtype=np.float64)
+                folded = _column_sums(self.X[:whole].reshape(-1, fold * self.d))
                 sums = np.vstack([folded.reshape(fold, self.d), self.X[whole:]]).sum(axis=0)
         # One bad cell spoils its column's sum, so the cells need no pass of their own.
         for column in (~np.isfinite(sums)).nonzero()[0]:
@@ -249,6 +249,12 @@ class Problem:
         elif not 1 / SAFE_SPREAD <= width.max() <= SAFE_SPREAD:
             self.unit = float(2.0 ** np.round(np.log2(width.max())))
             self.scales, self._rescales = self.scales * self.unit, True
+
+
+def _column_sums(X: Array) -> Array:
+    if X.dtype == np.float64 and X.flags.forc:  # BLAS reads memory on every core
+        return np.asarray(np.ones(len(X)) @ X)
+    return np.asarray(np.einsum("ij->j", X, dtype=np.float64, casting="same_kind"))
 
 
 def _sum_of_squares(blocks: Iterable[Array]) -> Array:
