@@ -146,7 +146,9 @@ def _by_distinct_name(columns: list[Column], notes: list[str]) -> dict[str, Colu
 def _look_up(wanted: Sequence[str], named: dict[str, Column]) -> list[str]:
     if isinstance(wanted, str):
         wanted = [wanted]
-    names = [unicodedata.normalize("NFC", str(name).strip()) for name in wanted]
+    # A file's names are composed as it is read, but a DataFrame's stay as they are.
+    typed = (str(name).strip() for name in wanted)
+    names = [name if name in named else unicodedata.normalize("NFC", name) for name in typed]
     for name in names:
         if name not in named:
             raise unknown("column", name, named)

@@ -258,3 +258,9 @@ def test_a_matrix_may_hold_a_variable_that_totals_the_others():
     expected = np.linalg.eigvalsh(frame.cov())[::-1]
     found = lab.pca(cov=frame.cov(), n=5, scale=False).eigenvalues
     np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+def test_a_frames_name_with_a_separate_accent_is_found(arrests):
+    frame = pd.DataFrame(arrests, columns=["cafe\u0301", "b", "c", "d"])
+    for result in lab.pca(frame), lab.pca(frame, columns=frame.columns[:2]):
+        np.testing.assert_allclose(result.transform(frame), result.scores, atol=1e-12)
