@@ -13,6 +13,7 @@ from lab.analysis import parallel, retention
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.problem import Problem, as_matrix
+from lab.core.variances import tail_sums
 from lab.data.columns import to_table
 from lab.data.frames import is_frame, sheet_of
 from lab.data.table import Table
@@ -72,14 +73,14 @@ class Analysis:
     @cached_property
     def reconstruction_error(self) -> Array:
         """For each k from 1, the variance lost: a row's mean squared distance from its copy."""
-        return np.append(np.cumsum(self.spectrum[::-1])[-2::-1], 0)[: self.k]
+        return tail_sums(self.spectrum)[1 : self.k + 1]
 
     @cached_property
     def lost_spread(self) -> Array:
         """For each variable and k, the standard deviation of what is lost, in the data's units."""
         squares = self.complete.components.T**2 * self.complete._variances
-        lost = np.cumsum(np.pad(squares, ((0, 0), (0, 1)))[:, :0:-1], axis=1)[:, ::-1]
-        return np.asarray(np.sqrt(lost[:, : self.k]) * self.problem.scales[:, None])
+        lost = tail_sums(squares)[:, 1 : self.k + 1]
+        return np.asarray(np.sqrt(lost) * self.problem.scales[:, None])
 
     @cached_property
     def loadings(self) -> Array:

@@ -20,6 +20,12 @@ def by_component(analysis: Analysis) -> Columns:
     )
 
 
+def cross_validation(analysis: Analysis) -> Columns:
+    """The prediction error for each k. It has no columns where the rule cannot be applied."""
+    errors = analysis.prediction_errors
+    return {} if errors is None else {"k": np.arange(len(errors)), "relative_error": errors}
+
+
 def by_variable(analysis: Analysis, values: Array) -> Columns:
     """A (d, k) array, such as the loadings, with the variables' names."""
     return as_columns({"variable": analysis.variables}) | _named(analysis, values)

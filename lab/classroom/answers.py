@@ -18,6 +18,7 @@ from lab.classroom.task import correlation_axis, divisor_name
 from lab.core.arrays import Array
 from lab.core.directions import angle_between, heading_degrees
 from lab.core.errors import InputError
+from lab.core.variances import to_correlations
 from lab.experiment.document import parse_value
 
 FILE = "answers.yaml"
@@ -196,7 +197,6 @@ def _slips(assignment: Assignment, record: Record, name: str) -> Iterator[tuple[
     raw = S + np.outer(mean, mean) * n / (n - ddof)
     uncentred, standardised = "is that of data that was not centred", "is that of standardised data"
     if name == "eigenvalues":
-        spread = np.sqrt(np.diag(S))
         for tag, cause, matrix in (
             (
                 "wrong_divisor",
@@ -205,7 +205,7 @@ def _slips(assignment: Assignment, record: Record, name: str) -> Iterator[tuple[
             ),
             ("wrong_divisor", "uses sums of squares with no divisor", S * (n - ddof)),
             ("no_centring", uncentred, raw),
-            ("standardised", standardised, S / np.outer(spread, spread)),
+            ("standardised", standardised, to_correlations(S)),
         ):
             yield tag, cause, np.linalg.eigvalsh(matrix)[::-1]
     elif name in ("angle_deg", "component"):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from pathlib import Path
 from statistics import median
 from threading import Thread
@@ -15,6 +14,7 @@ from lab.core.arrays import Columns, as_columns
 from lab.report.csv_file import write_csv
 from lab.report.folder import replacing_results
 from lab.report.page import Section, render_page
+from lab.views.exhibit import load_matplotlib
 
 GRADEBOOK, MISTAKE_COUNTS, REPORT, FEEDBACK = (
     "gradebook.csv",
@@ -29,7 +29,7 @@ def check_one(job: Job, out: Path | None) -> Checked:
     if out is None:
         return check(job)
     # The student's code runs in another process, so matplotlib can load in the meantime.
-    Thread(target=import_module, args=["lab.report.canvas"]).start()
+    Thread(target=load_matplotlib).start()
     with replacing_results(out, {"assignment": job.assignment.name}) as draft:
         return _check_and_write(job, draft / f"{FEEDBACK}.html")
 

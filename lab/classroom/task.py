@@ -12,7 +12,9 @@ import numpy as np
 from lab.classroom.findings import Finding, written
 from lab.classroom.isolation import Probe, Reply
 from lab.core.arrays import Array
+from lab.core.directions import orthonormalise
 from lab.core.discovery import declared_in
+from lab.core.variances import to_correlations
 
 SMALL, LARGE = 1e-3, 1e3  # the data in other units; S changes by the square
 INPUT_DIGITS = 10  # enough for a pasted example to behave as the probe did
@@ -145,8 +147,7 @@ def ignores_input(trials: Sequence[Trial]) -> bool:
 
 def rotation(rng: np.random.Generator, d: int) -> Array:
     """An orthogonal matrix, every direction equally likely."""
-    Q, R = np.linalg.qr(rng.standard_normal((d, d)))
-    return np.asarray(Q * np.sign(np.diag(R)))
+    return orthonormalise(rng.standard_normal((d, d)))
 
 
 def with_spectrum(axes: Array, eigenvalues: Sequence[float] | Array) -> Array:
@@ -182,5 +183,4 @@ def covariance_probes(rng: np.random.Generator) -> list[tuple[str, Array]]:
 
 def correlation_axis(S: Array) -> Array:
     """The first component that standardised data would have."""
-    spread = np.sqrt(np.diag(S))
-    return np.asarray(np.linalg.eigh(S / np.outer(spread, spread))[1][:, -1])
+    return np.asarray(np.linalg.eigh(to_correlations(S))[1][:, -1])

@@ -1,4 +1,4 @@
-"""Angles and signs of directions. Vectors lie along the last axis."""
+"""Angles and signs of directions. Vectors lie along the last axis, unless called columns."""
 
 import numpy as np
 
@@ -35,6 +35,12 @@ def heading_degrees(vectors: Array) -> Array:
     """The angle of a line in the plane, from the first axis, in [0, 180)."""
     degrees = np.degrees(np.arctan2(vectors[..., 1], vectors[..., 0])) % 180
     return np.where(degrees == 180, 0.0, degrees)  # a tiny negative angle rounds up to 180
+
+
+def orthonormalise(columns: Array) -> Array:
+    """Gram–Schmidt's result, by QR: LAPACK's own choice of signs would turn some columns round."""
+    Q, R = np.linalg.qr(columns)
+    return np.asarray(Q * np.copysign(1, np.diagonal(R)))
 
 
 def complete_basis(components: Array, k: int) -> Array:

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from lab.core.directions import orthonormalise
 from lab.core.errors import InputError
 from lab.core.options import Count, NonNegative, Number
 from lab.core.problem import variable_names
@@ -62,9 +63,7 @@ def spectrum(
     else:
         variances = np.sort(eigenvalues)[::-1][:rank]
 
-    axes, triangle = np.linalg.qr(rng.standard_normal((d, rank)))
-    # LAPACK's choice of signs would favour some rotations.
-    stretch = (axes * np.copysign(np.sqrt(variances), np.diagonal(triangle))).T
+    stretch = (orthonormalise(rng.standard_normal((d, rank))) * np.sqrt(variances)).T
     scores = rng.standard_normal((n, rank))
     if exact:
         scores = np.linalg.qr(scores - scores.mean(axis=0)).Q * np.sqrt(n - 1)

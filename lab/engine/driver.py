@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.core.directions import complete_basis, unit
+from lab.core.directions import complete_basis, orthonormalise, unit
 from lab.core.errors import InputError
 from lab.engine.deflation import Subspace
 from lab.engine.log import Log
@@ -98,12 +98,11 @@ def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
 
     if solver.kind == "block":
         lone = np.zeros(1, dtype=int)
-        Q, R = np.linalg.qr(space.restrict(starts)[..., 0])
 
         def all_close(components: Array, w: Array) -> Array:
             return np.hstack([close(j, space, lone, w[..., [i]]) for i, j in enumerate(components)])
 
-        whole = search(space, Q * np.copysign(1, np.diagonal(R)), all_close)
+        whole = search(space, orthonormalise(space.restrict(starts)[..., 0]), all_close)
         return [space.lift_trace(whole.of_run(j)) for j in range(batch.k)]
 
     traces = []

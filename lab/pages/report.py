@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from lab.analysis.advice import cautions, recommend, rules
 from lab.analysis.result import Analysis
-from lab.analysis.tables import by_component, by_row, by_variable
+from lab.analysis.tables import by_component, by_row, by_variable, cross_validation
 from lab.core.arrays import Columns
 from lab.core.version import VERSION
 from lab.pages.conventions import conventions
@@ -112,8 +110,8 @@ def _tables(analysis: Analysis, saved: Analysis, of_rows: Analysis) -> dict[str,
         "cos2": by_variable(saved, saved.cos2),
         "how_many": rules(analysis),
     }
-    if (errors := analysis.prediction_errors) is not None:
-        tables["cross_validation"] = {"k": np.arange(len(errors)), "relative_error": errors}
+    if curve := cross_validation(analysis):
+        tables["cross_validation"] = curve
     if of_rows.has_rows:
         tables["scores"] = by_row(of_rows, of_rows.scores)
     if of_rows.has_rows and of_rows.rows_used * of_rows.k <= ROOMY_CELLS / 2:

@@ -2,10 +2,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from lab.analysis.advice import recommend, rules
 from lab.analysis.result import Analysis
+from lab.analysis.tables import cross_validation
 from lab.report.style import BLUE, VERMILION
 from lab.views.registry import Drawing, view
 
@@ -34,7 +33,6 @@ def how_many(analysis: Analysis) -> Drawing:
         for axes in (left, *right):
             axes.locator_params(axis="x", integer=True)
 
-    curve = {} if errors is None else {"k": np.arange(len(errors)), "relative_error": errors}
     return Drawing(
         table,
         draw,
@@ -43,5 +41,5 @@ def how_many(analysis: Analysis) -> Drawing:
         recommend(analysis).reason,
         size=(10.0, 4.2),
         shown=table,
-        extra_tables={"cross_validation": curve},
+        extra_tables={"cross_validation": cross_validation(analysis)},
     )

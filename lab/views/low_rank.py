@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.core.arrays import Array
+from lab.core.variances import tail_sums
 from lab.engine.study import Study
 from lab.report.style import BLUE, GREEN, INK, VERMILION, legend_beside
 from lab.views.plane import need_two_variables
@@ -27,8 +28,8 @@ def low_rank(study: Study) -> Drawing:
         errors_by_rank(problem.centred, axes) / problem.divisor
         for axes in (reference.axes[:count], random.T)
     )
-    discarded = _tails(reference.eigenvalues)[: count + 1]
-    by_variables = _tails(np.sort(problem.variances)[::-1])[: count + 1]
+    discarded = tail_sums(reference.eigenvalues)[: count + 1]
+    by_variables = tail_sums(np.sort(problem.variances)[::-1])[: count + 1]
     errors = {
         "error": measured,
         "discarded_eigenvalues": discarded,
@@ -70,8 +71,3 @@ def errors_by_rank(rows: Array, axes: Array, target: Array | None = None) -> Arr
         residual -= np.outer(rows @ axis, axis)
         errors.append(np.vdot(residual, residual))
     return np.array(errors)
-
-
-def _tails(values: Array) -> Array:
-    """The sum of all but the first k, for k = 0, 1, …"""
-    return np.append(np.cumsum(values[::-1])[::-1], 0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.errors import InputError
+from lab.core.problem import Problem
 from lab.engine.study import Study
 from lab.report.style import BLUE, Look, shorten
 
@@ -22,6 +23,10 @@ MAX_DRAWN_POINTS = 2000
 def need_two_variables(study: Study, view: str) -> None:
     if study.problem.d < 2:
         raise InputError(f"The view {view} needs at least two variables.")
+
+
+def axis_titles(problem: Problem) -> list[str]:
+    return [shorten(name) + (", standardised" if problem.scale else "") for name in problem.names]
 
 
 @dataclass(frozen=True)
@@ -45,9 +50,7 @@ class Cloud:
         scores = centred @ components.T
         if problem.d > 2:
             return cls(rows, scores, scores, np.zeros(2), np.eye(2), ("PC1 score", "PC2 score"))
-        x, y = (
-            shorten(name) + (", standardised" if problem.scale else "") for name in problem.names
-        )
+        x, y = axis_titles(problem)
         mean = np.zeros(2) if problem.scale else problem.mean
         return cls(rows, centred + mean, scores, mean, components, (x, y))
 

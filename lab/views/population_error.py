@@ -7,6 +7,7 @@ import numpy as np
 from lab.core.arrays import Array, Columns, as_columns, concatenate, row_count
 from lab.core.directions import angle_between
 from lab.core.errors import InputError
+from lab.core.variances import to_correlations
 from lab.engine.judge import MAX_LISTED_VARIABLES
 from lab.engine.study import Study
 from lab.report.style import INK, legend_beside, log_axis
@@ -67,8 +68,7 @@ def population_matrix(study: Study) -> Array | None:
     matrix = study.population
     if matrix is None or not study.problem.scale:
         return matrix
-    spreads = np.sqrt(np.where(np.diag(matrix) > 0, np.diag(matrix), 1))
-    return np.asarray(matrix / np.outer(spreads, spreads))
+    return to_correlations(matrix)
 
 
 def _population_component(study: Study) -> Array:

@@ -8,6 +8,7 @@ from lab.analysis.advice import recommend
 from lab.analysis.result import Analysis
 from lab.analysis.tables import beside
 from lab.core.arrays import Array, Columns, select
+from lab.core.variances import tail_sums
 from lab.report.style import BLUE, VERMILION, legend_beside
 from lab.views.registry import Drawing, view
 
@@ -23,7 +24,7 @@ def variance_lost(analysis: Analysis) -> Drawing:
     whole = analysis.complete
     k = analysis.k if analysis.k < whole.k else max(1, recommend(analysis).k)
     kept = np.arange(1, whole.k + 1)
-    share = np.append(np.cumsum(whole.explained_ratio[:0:-1])[::-1], 0)
+    share = tail_sums(whole.explained_ratio)[1:]
 
     def draw(figure: FigureBase) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter

@@ -9,7 +9,7 @@ from lab.core.directions import angle_between, heading_degrees
 from lab.core.problem import Problem
 from lab.engine.fit import solve
 from lab.engine.plane import Plane, directions_at
-from lab.report.style import shorten
+from lab.views.plane import axis_titles
 from lab.web.bodies import Cloud, Direction
 
 Answer = dict[str, Any]
@@ -28,7 +28,7 @@ def backdrop(plane: Plane) -> Answer:
     return {
         "points": plane.points,
         "mean": plane.mean,
-        "titles": _titles(plane.problem),
+        "titles": axis_titles(plane.problem),
         "caution": _caution(plane.problem, plane.tied),
     }
 
@@ -91,7 +91,7 @@ def describe_space(cloud: Cloud) -> Answer:
     return {
         "points": mean + centred,
         "mean": mean,
-        "titles": [title + (", centred" if far else "") for title in _titles(problem)],
+        "titles": [title + (", centred" if far else "") for title in axis_titles(problem)],
         "caution": _caution(problem, tied=not fit.summary["unique"][0]),
         "axes": axes,
         "corners": corners,
@@ -120,10 +120,6 @@ def _box(points: Array) -> Array:
     halves = np.maximum(widths, widths.max() / 2) / 2 + 0.06 * widths.max()
     middles = points.min(axis=0) + widths / 2
     return np.column_stack([middles - halves, middles + halves])
-
-
-def _titles(problem: Problem) -> list[str]:
-    return [shorten(name) + (", standardised" if problem.scale else "") for name in problem.names]
 
 
 def _caution(problem: Problem, tied: bool) -> str:
