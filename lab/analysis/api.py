@@ -86,9 +86,10 @@ def pca(
         return analyse(stand_in_rows(whole, columns, exclude, ddof), n=n, **options)
     is_array = not is_file and index is None
     if is_array:  # its columns have no names to go by later, so they keep their order
-        order = options["array_columns"] = [column.name for column in whole.columns]
+        options["array_columns"] = [column.name for column in whole.columns]
         if not isinstance(columns, str | None):
-            columns = sorted(columns, key=lambda name: order.index(name) if name in order else 0)
+            places = {name: place for place, name in enumerate(options["array_columns"])}
+            columns = sorted(columns, key=lambda name: places.get(name, 0))
     data, kept = to_table(whole, columns, exclude, label=label, any_name=is_array)
     refuse_a_matrix(data)
     return analyse(data, index=None if index is None else index[kept], **options)

@@ -14,8 +14,7 @@ from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.problem import Problem, as_matrix
 from lab.core.variances import tail_sums
-from lab.data.columns import to_table
-from lab.data.frames import is_frame, sheet_of
+from lab.data.frames import columns_by_name, is_frame
 from lab.data.table import Table
 from lab.engine.fit import solve
 
@@ -189,7 +188,7 @@ class Analysis:
         self._need_rows()
         index = X.index if is_frame(X) else None
         if index is not None:
-            X = self._by_name(X)
+            X = columns_by_name(X, self.variables, or_by_place=self.index is None)
         layouts = {len(names): names for names in (self.array_columns, self.table.names) if names}
         rows = _as_rows(X, {len(self.variables), *layouts}, "variables")
         if rows.shape[1] != len(self.variables):
@@ -273,15 +272,6 @@ class Analysis:
     def _need_rows(self) -> None:
         if not self.has_rows:
             raise InputError("A matrix holds no means, so its PCA cannot transform rows.")
-
-    def _by_name(self, frame: Any) -> Any:
-        names = {str(name).strip() for name in frame.columns}
-        absent = [name for name in self.variables if name not in names]
-        if len(absent) == len(self.variables) and self.index is None:
-            return frame.astype("Float64").to_numpy(float, na_value=np.nan)
-        if absent and frame.columns.is_unique:  # the reader renames a repeat, as it did before
-            raise InputError(f"The DataFrame has no column {absent[0]!r}, which the PCA used.")
-        return to_table(sheet_of(frame), self.variables, every_row=True)[0].values
 
     def _labelled(self, values: Array | None, index: Any, names: list[str] | None = None) -> Any:
         if index is None:

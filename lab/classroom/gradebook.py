@@ -46,7 +46,7 @@ def check_class(
         book = gradebook(jobs, results) | as_columns({FEEDBACK: pages})
         write_csv(draft / GRADEBOOK, book)
         write_csv(draft / MISTAKE_COUNTS, mistake_counts(marked(jobs, results)))
-        (draft / REPORT).write_text(_class_page(jobs, results, pages), encoding="utf-8")
+        (draft / REPORT).write_text(_class_page(jobs, results, book), encoding="utf-8")
     return results
 
 
@@ -143,8 +143,8 @@ def remarks(jobs: Sequence[Job]) -> list[str]:
     return lines
 
 
-def _class_page(jobs: Sequence[Job], results: Sequence[Checked], pages: Sequence[str]) -> str:
-    work = marked(jobs, results)
+def _class_page(jobs: Sequence[Job], results: Sequence[Checked], book: Columns) -> str:
+    work, doubts = marked(jobs, results), remarks(jobs)
     by_task = list(zip(*(checked.marks for checked in work), strict=True))
     tasks = {
         "task": [marks[0].name for marks in by_task],
@@ -152,12 +152,11 @@ def _class_page(jobs: Sequence[Job], results: Sequence[Checked], pages: Sequence
         "mean score": [round(sum(m.score for m in marks) / len(marks), 1) for marks in by_task],
         "students with full marks": [sum(not m.findings for m in marks) for marks in by_task],
     }
-    book = gradebook(jobs, results)
     shown = {column: book[column] for column in ("student", "name", "score", "mistakes")}
-    sections = [Section("To look at", bullets=remarks(jobs))] if remarks(jobs) else []
+    sections = [Section("To look at", bullets=doubts)] if doubts else []
     sections += [
         Section("Mistakes", table=mistake_counts(work), files=[MISTAKE_COUNTS]),
         Section("Tasks", table=as_columns(tasks)),
-        Section("Students", table=shown, files=[GRADEBOOK, *pages]),
+        Section("Students", table=shown, files=[GRADEBOOK, *book[FEEDBACK]]),
     ]
     return render_page(jobs[0].assignment.title, class_verdict(jobs, results), sections)

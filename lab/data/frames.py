@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from lab.core.arrays import Array
+from lab.core.errors import InputError
 from lab.core.problem import as_matrix, variable_names
-from lab.data.columns import Column, Sheet, names_a_label
+from lab.data.columns import Column, Sheet, names_a_label, to_table
 from lab.data.numbers import Stored, to_numbers
 from lab.data.table import Table
 
@@ -36,6 +38,17 @@ def sheet_of(data: Any, names: Sequence[str] | None = None) -> Sheet:
     names = _array_names(names, values.shape[1])
     columns = [Column(name, column) for name, column in zip(names, values.T, strict=True)]
     return Sheet("The data", columns, lambda row: f"row {row + 1}", from_file=False)
+
+
+def columns_by_name(frame: Any, wanted: Sequence[str], *, or_by_place: bool) -> Array:
+    """These columns, read as `lab.pca` reads them. `or_by_place` takes all, if none is named so."""
+    names = {str(name).strip() for name in frame.columns}
+    absent = [name for name in wanted if name not in names]
+    if len(absent) == len(wanted) and or_by_place:
+        return np.asarray(frame.astype("Float64").to_numpy(float, na_value=np.nan))
+    if absent and frame.columns.is_unique:  # a repeated name gains its suffix only in the table
+        raise InputError(f"The DataFrame has no column {absent[0]!r}, which the PCA used.")
+    return to_table(sheet_of(frame), wanted, every_row=True)[0].values
 
 
 def _array_names(names: Sequence[str] | None, d: int) -> list[str]:

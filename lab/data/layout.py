@@ -140,15 +140,21 @@ def _header_span(
         if other in candidates and named(other) - named(header) and not _is_units(rows[other]):
             return min(header, other), max(header, other)
     repeats = len({rows[header][column] for column in named(header)}) < len(named(header))
-    return header - (repeats and header - 1 in candidates), header
+    if repeats and header - 1 in candidates:
+        return header - 1, header
+    return header, header
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
     """A merged cell holds its text in the first of its columns, and heads them all."""
     names, group = [], ""
     for above, below in zip_longest(upper, lower, fillvalue=""):
-        group = (above or group) if below else ""
-        names.append(below if names_a_label(below) else f"{group} {below}" if below else above)
+        if below:
+            group = above or group
+            names.append(below if names_a_label(below) else f"{group} {below}")
+        else:
+            group = ""
+            names.append(above)
     return names
 
 

@@ -27,11 +27,8 @@ class Changes:
         """Change `content` in place. In a case's content, `by_case` is what the case has set."""
         changed = []
         for key, value in self._wanted.items():
-            if by_case is not None and _names_a_source(key, value):
+            if by_case is not None and not _is_made_again(key, value, by_case):
                 continue
-            section = key in Experiment.model_fields and key != "data"
-            if section and by_case is not None and (key,) not in by_case:
-                continue  # a new list of solvers keeps the options that a case gave them
             self._origins["--set", key] = f"--set {key}"
             try:
                 if content.get("cases"):
@@ -61,6 +58,12 @@ class Changes:
         for key, error in self._missed.items():
             if key not in self._found:
                 raise InputError(str(error), ("--set", key))
+
+
+def _is_made_again(key: str, value: Any, by_case: Collection[Location]) -> bool:
+    if key in Experiment.model_fields and key != "data":
+        return (key,) in by_case  # or a new list of solvers would lose the case's options for them
+    return not _names_a_source(key, value)
 
 
 def _names_a_source(key: str, value: Any) -> bool:
