@@ -1,20 +1,17 @@
 """Writes an outcome's folder: tables, figures, report.html and run.json."""
 
 import platform
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lab.core.arrays import as_columns
 from lab.core.version import VERSION
-from lab.experiment.headline import theory_overview
 from lab.experiment.outcome import MAX_DATA_CELLS, Outcome
 from lab.experiment.plan import Plan
+from lab.experiment.report import report_page
 from lab.report.folder import last_results, replacing_results
-from lab.report.page import Section, render_page
-from lab.views.exhibit import by_case, save_exhibits
+from lab.views.exhibit import save_exhibits
 
 
 def save(outcome: Outcome, folder: Path, name: str, file_format: str | None) -> Path:
@@ -41,52 +38,9 @@ def save(outcome: Outcome, folder: Path, name: str, file_format: str | None) -> 
     with replacing_results(folder, record, keep=inputs) as draft:
         tables = {name: outcome.columns(name) for name in outcome.own_tables}
         figures = save_exhibits(outcome.exhibits, draft, file_format, tables)
-        agreed = not outcome.troubles
-        page = render_page(
-            outcome.experiment.title or name,
-            outcome.verdict,
-            list(_sections(outcome, figures, [f"{table}.csv" for table in tables])),
-            tone="bad" if not outcome.ok else "good" if outcome.findings or agreed else "plain",
-            footer=f"Made by pca-lab {VERSION}. run.json holds every setting of this run.",
-        )
+        page = report_page(outcome, name, figures, [f"{table}.csv" for table in tables])
         (draft / "report.html").write_text(page, encoding="utf-8")
     return folder
-
-
-def _sections(outcome: Outcome, figures: list[Section], files: list[str]) -> Iterator[Section]:
-    experiment, studies = outcome.experiment, outcome.studies
-    if experiment.about:
-        yield Section("What to look for", experiment.about.strip().split("\n\n"))
-    solvers = Section(
-        "Solvers", [outcome.basis], table=outcome.overview, bullets=outcome.troubles, files=files
-    )
-    # Figures that the author chose are the point of the page.
-    yield from [*figures, solvers] if experiment.show else [solvers, *figures]
-    if theory := by_case({case: theory_overview(study) for case, study in studies.items()}):
-        reading = (
-            "The rate is the factor by which the angle error shrinks each step, near the answer; "
-            "≤ marks a bound. A cell is empty where theory has no formula, or where the run has "
-            "no straight stretch to measure."
-        )
-        yield Section("Theory beside measurement", [reading], table=theory)
-    if findings := outcome.findings:
-        columns = {
-            "expected": [finding.claim for finding in findings],
-            "holds": [finding.holds for finding in findings],
-            "seen": [finding.seen for finding in findings],
-        }
-        yield Section("Expectations", table=as_columns(columns))
-    if experiment.questions:
-        yield Section("Questions", bullets=experiment.questions)
-    sizes = (_data_line(plan) for plan in outcome.plans.values())
-    yield Section("Data", list(dict.fromkeys(sizes)), bullets=outcome.notes)
-
-
-def _data_line(plan: Plan) -> str:
-    data, problem = plan.experiment.data, plan.problem
-    source = data.name or (Path(data.file).name if data.file else "Points given in the experiment")
-    first = "" if plan.has_one_data_set else " in the first trial"
-    return f"{source}: {problem.n:,} rows of {problem.d:,} variables{first}. {plan.table.credit}"
 
 
 def _resolved(plan: Plan) -> dict[str, Any]:
