@@ -23,8 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _assign(arguments: argparse.Namespace) -> int:
     from lab.classroom.assignment import load_assignment
-    from lab.classroom.roster import read_roster
-    from lab.classroom.setting import set_assignment
+    from lab.classroom.setting.folders import set_assignment
+    from lab.classroom.setting.roster import read_roster
 
     assignment = load_assignment(arguments.assignment)
     students = read_roster(

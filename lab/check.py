@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from lab.report.terminal import DONE, NOT_AS_EXPECTED, exit_status, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from lab.classroom.checking import Checked, Job
+    from lab.classroom.downloads.checking import Checked, Job
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,7 +39,7 @@ def _whole(text: str) -> int:
 
 
 def _check(arguments: argparse.Namespace) -> int:
-    from lab.classroom.checking import plan
+    from lab.classroom.downloads.checking import plan
 
     path, out = arguments.submission, arguments.out
     jobs, whole_class = plan(
@@ -55,7 +55,8 @@ def _check(arguments: argparse.Namespace) -> int:
 
 
 def _check_one(job: Job, out: Path | None, as_json: bool) -> Checked:
-    from lab.classroom import feedback, gradebook
+    from lab.classroom.downloads import gradebook
+    from lab.classroom.marking import feedback
 
     checked = gradebook.check_one(job, out)
     if as_json:
@@ -72,7 +73,8 @@ def _check_one(job: Job, out: Path | None, as_json: bool) -> Checked:
 
 
 def _check_class(jobs: list[Job], out: Path | None, workers: int, as_json: bool) -> list[Checked]:
-    from lab.classroom import feedback, gradebook
+    from lab.classroom.downloads import gradebook
+    from lab.classroom.marking import feedback
 
     with progress_bar("Marking") as progress:
         results = gradebook.check_class(jobs, out, workers, progress)

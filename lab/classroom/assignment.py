@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from lab.classroom.isolation import Limits
-from lab.classroom.task import all_tasks
+from lab.classroom.marking.isolation import Limits
+from lab.classroom.marking.task import all_tasks
 from lab.core.errors import InputError, inside, unknown
 from lab.core.options import Count, NonNegative, Positive, Strict, Whole, validate
 from lab.engine.settings import configure

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from lab import assign
-from lab.classroom.isolation import Limits
-from lab.classroom.marking import mark_code
-from lab.classroom.source import prepare
-from lab.classroom.task import all_tasks
+from lab.classroom.marking.isolation import Limits
+from lab.classroom.marking.marks import mark_code
+from lab.classroom.marking.source import prepare
+from lab.classroom.marking.task import all_tasks
 
 SUBMISSIONS = Path(__file__).parent / "submissions"
 

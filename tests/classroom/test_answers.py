@@ -1,8 +1,8 @@
 import pytest
 
-from lab.classroom.answers import mark_answers, read_answers
 from lab.classroom.assignment import Assignment
-from lab.classroom.key import Record
+from lab.classroom.downloads.answers import mark_answers, read_answers
+from lab.classroom.setting.key import Record
 
 ASSIGNMENT = Assignment(
     data={"n": 6},

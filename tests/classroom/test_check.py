@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lab import assign, check
-from lab.classroom.key import read_key
+from lab.classroom.setting.key import read_key
 
 FUNCTIONS = ["covariance", "leading_eigenvector", "variance_gradient", "iterate", "deflate"]
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from lab.classroom.source import prepare
+from lab.classroom.marking.source import prepare
 
 MISHAPS = {
     "endless loop": ("while True: pass", "timeout", "line 3: while True"),

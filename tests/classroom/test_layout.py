@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lab import assign
-from lab.classroom.checking import plan
+from lab.classroom.downloads.checking import plan
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from lab.classroom.isolation import Reply
-from lab.classroom.task import Trial, all_tasks
+from lab.classroom.marking.isolation import Reply
+from lab.classroom.marking.task import Trial, all_tasks
 from lab.classroom.tasks.iterate import FARTHEST_START
 from lab.core.directions import angle_between
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import lab
 from lab import assign, check
 from lab.classroom.assignment import load_assignment
-from lab.classroom.key import read_key
-from lab.classroom.personal import personal_problem
-from lab.classroom.roster import folded, folder_name, read_roster
+from lab.classroom.setting.key import read_key
+from lab.classroom.setting.personal import personal_problem
+from lab.classroom.setting.roster import folded, folder_name, read_roster
 
 AGAIN = ["write_a_solver", "roster.csv", "--out", "course"]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from lab.classroom.findings import ALREADY_COUNTED, Finding
-from lab.classroom.isolation import Probe
-from lab.classroom.task import (
+from lab.classroom.marking.findings import ALREADY_COUNTED, Finding
+from lab.classroom.marking.isolation import Probe
+from lab.classroom.marking.task import (
     LARGE,
     SMALL,
     Task,

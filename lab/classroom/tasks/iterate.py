@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lab.classroom.course import CLOSE_ENOUGH, Course
-from lab.classroom.findings import ALREADY_COUNTED, EVERYTHING, Finding
-from lab.classroom.isolation import Probe
-from lab.classroom.task import (
+from lab.classroom.marking.course import CLOSE_ENOUGH, Course
+from lab.classroom.marking.findings import ALREADY_COUNTED, EVERYTHING, Finding
+from lab.classroom.marking.isolation import Probe
+from lab.classroom.marking.task import (
     LARGE,
     SMALL,
     Task,

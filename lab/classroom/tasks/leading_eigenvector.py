@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lab.classroom.findings import Finding
-from lab.classroom.isolation import Probe
-from lab.classroom.task import (
+from lab.classroom.marking.findings import Finding
+from lab.classroom.marking.isolation import Probe
+from lab.classroom.marking.task import (
     Task,
     Trial,
     correlation_axis,

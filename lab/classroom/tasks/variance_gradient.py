@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lab.classroom.findings import EVERYTHING, Finding
-from lab.classroom.isolation import Probe
-from lab.classroom.task import (
+from lab.classroom.marking.findings import EVERYTHING, Finding
+from lab.classroom.marking.isolation import Probe
+from lab.classroom.marking.task import (
     Task,
     Trial,
     against_formula,

@@ -6,10 +6,10 @@ from pathlib import Path
 from statistics import median
 from threading import Thread
 
-from lab.classroom.checking import Checked, Job, check
-from lab.classroom.feedback import feedback_page
-from lab.classroom.findings import MISTAKES
-from lab.classroom.roster import folded, folder_name
+from lab.classroom.downloads.checking import Checked, Job, check
+from lab.classroom.marking.feedback import feedback_page
+from lab.classroom.marking.findings import MISTAKES
+from lab.classroom.setting.roster import folded, folder_name
 from lab.core.arrays import Columns, as_columns
 from lab.report.csv_file import write_csv
 from lab.report.folder import replacing_results

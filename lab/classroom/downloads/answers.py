@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.findings import Finding
-from lab.classroom.key import Record
-from lab.classroom.marking import Mark
-from lab.classroom.task import correlation_axis, divisor_name
+from lab.classroom.marking.findings import Finding
+from lab.classroom.marking.marks import Mark
+from lab.classroom.marking.task import correlation_axis, divisor_name
+from lab.classroom.setting.key import Record
 from lab.core.arrays import Array
 from lab.core.directions import angle_between, heading_degrees
 from lab.core.errors import InputError

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from lab.classroom.findings import Finding, written
-from lab.classroom.isolation import Probe, Reply
+from lab.classroom.marking.findings import Finding, written
+from lab.classroom.marking.isolation import Probe, Reply
 from lab.core.arrays import Array
 from lab.core.directions import orthonormalise
 from lab.core.discovery import declared_in

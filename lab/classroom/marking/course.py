@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lab.classroom.task import Trial
+from lab.classroom.marking.task import Trial
 from lab.core.arrays import Array
 from lab.core.directions import angle_between, unit
 

@@ -19,8 +19,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from lab.classroom import child
-from lab.classroom.source import Source
+from lab.classroom.marking import child
+from lab.classroom.marking.source import Source
 from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.core.options import Count, Positive, Strict
@@ -193,7 +193,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def _libraries() -> tuple[list[str], list[str]]:
     """Where the child imports from, and the folders that it may read."""
-    lab = Path(__file__).parents[1]
+    lab = Path(__file__).parents[2]
     installed = [folder for folder in sys.path if folder.endswith("-packages")]
     installed.append(str(Path(np.__file__).parents[1]))
     standard = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]

@@ -7,12 +7,12 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from lab.classroom import answers
 from lab.classroom.assignment import FILE, Assignment
+from lab.classroom.downloads import answers
+from lab.classroom.marking.task import all_tasks
 from lab.classroom.page import with_code
-from lab.classroom.personal import Personal
-from lab.classroom.roster import Student
-from lab.classroom.task import all_tasks
+from lab.classroom.setting.personal import Personal
+from lab.classroom.setting.roster import Student
 from lab.core.arrays import as_columns
 from lab.experiment.document import dump_yaml
 from lab.report.page import Section, render_page

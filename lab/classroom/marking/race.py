@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.isolation import Probe
-from lab.classroom.task import Trial
+from lab.classroom.marking.isolation import Probe
+from lab.classroom.marking.task import Trial
 from lab.core.arrays import Array, as_columns
 from lab.core.directions import angle_between, unit
 from lab.core.problem import Problem

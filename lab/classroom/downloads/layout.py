@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from lab.classroom import answers
-from lab.classroom.handout import SOLUTION
-from lab.classroom.matching import Roll
-from lab.classroom.submission import (
+from lab.classroom.downloads import answers
+from lab.classroom.downloads.matching import Roll
+from lab.classroom.downloads.submission import (
     ENDING,
     Submission,
     entries,
@@ -17,6 +16,7 @@ from lab.classroom.submission import (
     tasks_written,
     walk,
 )
+from lab.classroom.setting.handout import SOLUTION
 from lab.core.errors import InputError
 
 MAX_WRAPPERS = 3

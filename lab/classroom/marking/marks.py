@@ -9,12 +9,12 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from lab.classroom.child import WALL_CLOCK_FACTOR
-from lab.classroom.course import Course
-from lab.classroom.findings import ALREADY_COUNTED, Finding, credit, written
-from lab.classroom.isolation import DIED, TIMEOUT, Limits, Probe, Reply, run_isolated
-from lab.classroom.source import Source
-from lab.classroom.task import INPUT_DIGITS, Task, Trial, all_tasks, extent, matches
+from lab.classroom.marking.child import WALL_CLOCK_FACTOR
+from lab.classroom.marking.course import Course
+from lab.classroom.marking.findings import ALREADY_COUNTED, Finding, credit, written
+from lab.classroom.marking.isolation import DIED, TIMEOUT, Limits, Probe, Reply, run_isolated
+from lab.classroom.marking.source import Source
+from lab.classroom.marking.task import INPUT_DIGITS, Task, Trial, all_tasks, extent, matches
 from lab.core.directions import angle_between
 
 UNCLEAN_LOAD = 0.1  # what each task loses when the file cannot be imported as it stands

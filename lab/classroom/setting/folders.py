@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from lab.classroom import handout
 from lab.classroom.assignment import FILE, Assignment
-from lab.classroom.findings import written
-from lab.classroom.key import (
+from lab.classroom.marking.findings import written
+from lab.classroom.marking.task import all_tasks
+from lab.classroom.setting import handout
+from lab.classroom.setting.key import (
     HANDOUTS_FOLDER,
     KEY_FOLDER,
     RECORDS,
@@ -21,9 +22,8 @@ from lab.classroom.key import (
     read_key,
     records_as_json,
 )
-from lab.classroom.personal import Personal, personal_problem, right_answers
-from lab.classroom.roster import Student, folded, folder_name
-from lab.classroom.task import all_tasks
+from lab.classroom.setting.personal import Personal, personal_problem, right_answers
+from lab.classroom.setting.roster import Student, folded, folder_name
 from lab.core.arrays import as_columns, concatenate
 from lab.core.errors import InputError
 from lab.experiment.document import dump_yaml

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.checking import Checked
+from lab.classroom.downloads.checking import Checked
+from lab.classroom.marking.race import race
 from lab.classroom.page import with_code
-from lab.classroom.race import race
 from lab.core.arrays import Columns, as_columns
 from lab.report.page import Section, render_page
 from lab.views.exhibit import Exhibit

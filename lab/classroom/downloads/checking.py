@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lab.classroom import answers
 from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
-from lab.classroom.findings import Finding
-from lab.classroom.key import HANDOUTS_FOLDER, KEY_FOLDER, Key, Record, is_key, read_key
-from lab.classroom.layout import is_one_students, of_class
-from lab.classroom.marking import CodeMarks, Mark, mark_code
-from lab.classroom.matching import Match, Roll, match, uncredited
-from lab.classroom.race import race_errors, race_probe
-from lab.classroom.submission import Submission, of_file, of_folder
+from lab.classroom.downloads import answers
+from lab.classroom.downloads.layout import is_one_students, of_class
+from lab.classroom.downloads.matching import Match, Roll, match, uncredited
+from lab.classroom.downloads.submission import Submission, of_file, of_folder
+from lab.classroom.marking.findings import Finding
+from lab.classroom.marking.marks import CodeMarks, Mark, mark_code
+from lab.classroom.marking.race import race_errors, race_probe
+from lab.classroom.setting.key import HANDOUTS_FOLDER, KEY_FOLDER, Key, Record, is_key, read_key
 from lab.core.arrays import Array
 from lab.core.errors import InputError, unknown
 

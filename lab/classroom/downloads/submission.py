@@ -8,12 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from lab.classroom import answers, assignment
-from lab.classroom.findings import Finding
-from lab.classroom.handout import DATA, EXPERIMENT, SOLUTION
-from lab.classroom.key import is_key
-from lab.classroom.source import Source, prepare
-from lab.classroom.task import all_tasks
+from lab.classroom import assignment
+from lab.classroom.downloads import answers
+from lab.classroom.marking.findings import Finding
+from lab.classroom.marking.source import Source, prepare
+from lab.classroom.marking.task import all_tasks
+from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION
+from lab.classroom.setting.key import is_key
 from lab.core.errors import InputError
 from lab.report.folder import MANIFEST
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from lab.classroom.key import Record
-from lab.classroom.roster import folded
-from lab.classroom.submission import Submission
+from lab.classroom.downloads.submission import Submission
+from lab.classroom.setting.key import Record
+from lab.classroom.setting.roster import folded
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From what a course page hands over to the gradebook."""
