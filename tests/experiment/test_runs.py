@@ -116,7 +116,7 @@ def test_a_failed_run_leaves_the_last_results_whole(run_file, monkeypatch, stop,
     def fail(*arguments, **options):
         raise stop
 
-    monkeypatch.setattr(saving, "render_page", fail)
+    monkeypatch.setattr(saving, "report_page", fail)
     assert run_file("data: iris").status == status
     assert contents("results/e") == before
     assert len(list(Path("results/e").iterdir())) == len(before)
