@@ -24,6 +24,13 @@ Whole = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=0)]
 Count = Annotated[Whole, Field(ge=1)]
 
 
+class InDataUnits:
+    """Marks an option whose right value changes with the data's units."""
+
+
+StepSize = Annotated[Positive, InDataUnits]
+
+
 class Strict(BaseModel):
     """A model that refuses unknown keys, NaN and infinity."""
 
@@ -107,13 +114,36 @@ class Options:
         return {name: getattr(checked, f"option_{name}") for name in defaults}
 
     @cached_property
-    def _model(self) -> type[BaseModel]:
-        fields: dict[str, Any] = {}
+    def whole_numbers(self) -> set[str]:
+        """The options that are annotated as integers, and not as floats too."""
+        return self._annotated_with(int) - self._annotated_with(float)
+
+    @cached_property
+    def in_data_units(self) -> set[str]:
+        return self._annotated_with(InDataUnits)
+
+    def _annotated_with(self, part: type) -> set[str]:
+        return {name for name, annotation in self._annotations.items() if _holds(annotation, part)}
+
+    @cached_property
+    def _annotations(self) -> dict[str, Any]:
+        annotations = {}
         for name, parameter in self.parameters.items():
             annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
             if isinstance(annotation, str):
                 annotation = eval(annotation, getattr(self._function, "__globals__", {}))
+            annotations[name] = annotation
+        return annotations
+
+    @cached_property
+    def _model(self) -> type[BaseModel]:
+        fields: dict[str, Any] = {}
+        for name, parameter in self.parameters.items():
             default = ... if parameter.default is parameter.empty else parameter.default
             # The prefix lets an option share its name with an attribute of pydantic's models.
-            fields[f"option_{name}"] = (annotation, Field(default, alias=name))
+            fields[f"option_{name}"] = (self._annotations[name], Field(default, alias=name))
         return create_model("Options", __base__=Strict, **fields)
+
+
+def _holds(annotation: Any, part: type) -> bool:
+    return annotation is part or any(_holds(inner, part) for inner in get_args(annotation))

@@ -14,8 +14,9 @@ from lab.engine.deflation import Subspace
 from lab.engine.log import Log
 from lab.engine.operators import MAX_BATCHED_SIDE, Matrix, Stack
 from lab.engine.search import Search
-from lab.engine.settings import SOLVER_STREAM, check_fits, draw_starts, random_stream
+from lab.engine.settings import check_fits
 from lab.engine.solution import Batch, Solution
+from lab.engine.starts import SOLVER_STREAM, draw_starts, random_stream
 from lab.engine.stepper import Stepper, describe_failure
 from lab.engine.trace import CONVERGED, ERROR, SKIPPED, Trace
 from lab.solvers.registry import Solver

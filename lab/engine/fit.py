@@ -12,8 +12,9 @@ from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.engine.driver import run_batch
 from lab.engine.judge import VERDICTS, Judgement
-from lab.engine.settings import check_k, check_start, configure
+from lab.engine.settings import check_k, configure
 from lab.engine.solution import Batch, Solution
+from lab.engine.starts import check_start
 from lab.engine.trace import STATUSES
 from lab.solvers.registry import Function, Solver
 from lab.solvers.source import SolverSource

@@ -9,7 +9,8 @@ from lab.core.errors import InputError, Location, inside
 from lab.core.options import validate
 from lab.core.problem import Problem
 from lab.data.table import Table
-from lab.engine.settings import check_fits, check_k, check_start
+from lab.engine.settings import check_fits, check_k
+from lab.engine.starts import check_start
 from lab.experiment.changes import Changes
 from lab.experiment.contenders import line_up
 from lab.experiment.overrides import override

@@ -62,9 +62,7 @@ def run_plans(
 
 def _is_light(plan: Plan) -> bool:
     """No progress to show, little to send back, and no user's code that might want a debugger."""
-    built_in = all(
-        each.source.path is None and isinstance(each.source.name, str) for each in plan.contenders
-    )
+    built_in = all(isinstance(each.source.given, str) for each in plan.contenders)
     return built_in and plan.sweep.trials == 1 and plan.problem.X.size <= 200_000
 
 

@@ -12,7 +12,7 @@ from lab.core.options import validate
 from lab.core.problem import as_matrix, variable_names
 from lab.data.sets import find_data_set
 from lab.data.table import ReadingOptions, Table
-from lab.engine.settings import DATA_STREAM, random_stream
+from lab.engine.starts import DATA_STREAM, random_stream
 from lab.experiment.schema import SOURCES, Data
 
 

@@ -6,7 +6,7 @@ from lab.core.errors import InputError
 from lab.data.reader import table_from_bytes
 from lab.data.sets import load_data_set
 from lab.data.table import Table
-from lab.engine.settings import DATA_STREAM, random_stream
+from lab.engine.starts import DATA_STREAM, random_stream
 from lab.web.bodies import Reading, check_point_count, check_size
 from lab.web.geometry import Answer
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lab.core.errors import inside
-from lab.engine.settings import check_start
+from lab.engine.starts import check_start
 from lab.experiment.document import dump_yaml
 from lab.web.bodies import Setup
 from lab.web.geometry import Answer

@@ -1,0 +1,62 @@
+"""A user's function, named as `mine.py:f`."""
+
+import sys
+import traceback
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from lab.core.errors import InputError, unknown
+
+
+def names_a_file(name: Any) -> bool:
+    return isinstance(name, str) and ".py" in name
+
+
+@dataclass(frozen=True)
+class UserCode:
+    """Enough to load the function in another process, or on a machine without the file."""
+
+    name: str
+    path: Path
+    code: bytes
+
+    @classmethod
+    def read(cls, reference: str, folder: Path) -> "UserCode":
+        file, _, name = reference.rpartition(":")
+        if not file.endswith(".py"):
+            raise InputError(f"Name the function too, as in {reference}:my_function.")
+        path = (folder / file).resolve()
+        if not path.is_file():
+            raise InputError(f"There is no file {path}. Paths start from the experiment's folder.")
+        return cls(name.strip(), path, path.read_bytes())
+
+    def load(self) -> Any:
+        members = vars(_run_file(self.path, self.code))
+        if self.name not in members:
+            functions = [name for name, member in members.items() if callable(member)]
+            raise unknown(f"function in {self.path.name}:", self.name, functions)
+        return members[self.name]
+
+
+@lru_cache(maxsize=32)
+def _run_file(path: Path, code: bytes) -> ModuleType:
+    module = ModuleType(f"lab_user_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up by name
+    sys.path.append(str(path.parent))  # as for a script, it may import its neighbours
+    try:
+        exec(compile(code, str(path), "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        cause = error.msg if isinstance(error, SyntaxError) else error
+        raise InputError(
+            f"{path.name} cannot be loaded. Its line {line} gives {type(error).__name__}: {cause}"
+        ) from None
+    finally:
+        sys.path.remove(str(path.parent))
+    return module
