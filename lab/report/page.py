@@ -1,33 +1,59 @@
 """One offline HTML page: a verdict, then sections of text, tables and figures."""
 
 from base64 import b64encode
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from lab.core.arrays import Columns, row_count, select
 from lab.report.cells import cell_text, reads_as_numbers
 
 if TYPE_CHECKING:
+    import pandas as pd
     from jinja2 import Environment
+
+    from lab.core.arrays import Columns
 
 MAX_ROWS, MAX_COLUMNS = 60, 16
 _MEDIA = {b"\x89PNG": "image/png", b"GIF8": "image/gif", b"<?xm": "image/svg+xml"}
 
+Tone = Literal["good", "bad", "plain"]
+
+
+class Panel(NamedTuple):
+    """A part of an image, in any one unit of length, measured from the top left corner."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Panels:
+    """The parts of an image that a narrow screen shows one under another."""
+
+    size: tuple[float, float]  # the whole image's width and height, in the panels' unit
+    parts: Sequence[Panel]
+
 
 @dataclass(frozen=True)
 class Section:
-    """Shown in this order. Every part is optional, and all text is escaped."""
+    """Every part is optional. Text is escaped, unless it comes from `render_markdown`."""
 
     title: str
     text: Sequence[str] = ()
     image: bytes | None = None  # a PNG, GIF or SVG file
-    table: Columns | None = None
+    table: "pd.DataFrame | Columns | None" = None
     code: str = ""
     bullets: Sequence[str] = ()
     files: Sequence[str] = ()  # beside the page
+    panels: Panels | None = None
+    tables: "Mapping[str, pd.DataFrame]" = field(default_factory=dict)  # small ones, by caption
+    questions: Sequence[tuple[str, str]] = ()  # each with its hidden answer, which may be empty
+    folded: bool = False  # only the title shows until it is clicked
 
 
 def render_page(
@@ -35,11 +61,20 @@ def render_page(
     verdict: str,
     sections: Sequence[Section],
     *,
-    tone: Literal["good", "bad", "plain"] = "plain",
+    tone: Tone = "plain",
     footer: str = "",
+    in_notebook: bool = False,
 ) -> str:
-    page = _templates().get_template("page.html")
-    return page.render(title=title, verdict=verdict, tone=tone, sections=sections, footer=footer)
+    """A whole HTML file or, for a notebook's cell, the same content as one element."""
+    template = _templates().get_template("article.html" if in_notebook else "page.html")
+    return template.render(
+        title=title,
+        verdict=verdict,
+        tone=tone,
+        sections=sections,
+        footer=footer,
+        in_notebook=in_notebook,
+    )
 
 
 @cache
@@ -56,19 +91,17 @@ def _data_url(image: bytes) -> str:
     return f"data:{_MEDIA[image[:4]]};base64,{b64encode(image).decode()}"
 
 
-def _grid(table: Columns) -> dict[str, Any]:
-    shown = select(dict(list(table.items())[:MAX_COLUMNS]), slice(MAX_ROWS))
-    cuts = [
-        f"the first {limit} of {size:,} {what}"
-        for size, limit, what in (
-            (row_count(table), MAX_ROWS, "rows"),
-            (len(table), MAX_COLUMNS, "columns"),
-        )
-        if size > limit
-    ]
+def _grid(table: "pd.DataFrame | Columns") -> dict[str, Any]:
+    """A table's cells as text, cut to what a page can hold."""
+    columns = list(table.items())
+    height = len(columns[0][1]) if columns else 0
+    names = [name for name, _ in columns[:MAX_COLUMNS]]
+    shown: list[Any] = [list(islice(values, MAX_ROWS)) for _, values in columns[:MAX_COLUMNS]]
+    sizes = ((height, MAX_ROWS, "rows"), (len(columns), MAX_COLUMNS, "columns"))
+    cuts = [f"the first {limit} of {size:,} {what}" for size, limit, what in sizes if size > limit]
     return {
-        "names": list(shown),
-        "kinds": ["number" if reads_as_numbers(values) else "text" for values in shown.values()],
-        "rows": [list(map(cell_text, row)) for row in zip(*shown.values(), strict=True)],
+        "names": names,
+        "kinds": ["number" if reads_as_numbers(values) else "text" for values in shown],
+        "rows": [list(map(cell_text, row)) for row in zip(*shown, strict=True)],
         "cut": " and ".join(cuts),
     }
