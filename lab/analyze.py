@@ -32,10 +32,11 @@ def _analyze(arguments: argparse.Namespace) -> int:
     folder = arguments.out or Path("results", arguments.table.stem.strip(". ") or "table")
     if arguments.out or not arguments.json:
         from lab.pages.report import write_report
+        from lab.report.folder import Destination
 
-        notes = write_report(
+        folder, notes = write_report(
             analysis,
-            folder,
+            Destination(folder, "analyze", source=arguments.table, is_default=not arguments.out),
             arguments.table,
             chosen=chosen,
             color=arguments.color,

@@ -30,7 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run(arguments: argparse.Namespace) -> int:
     from lab.experiment.api import run_experiment
+    from lab.experiment.bundled import job_source
     from lab.experiment.document import parse_value
+    from lab.report.folder import Destination
 
     changes = {}
     for change in arguments.set:
@@ -38,10 +40,13 @@ def run(arguments: argparse.Namespace) -> int:
         if not equals:
             raise InputError(f"--set {change}: Write it as KEY=VALUE, such as data.multiply=10.")
         changes[key.strip()] = parse_value(value, f"--set {key}")
+    default = Path("results", Path(arguments.experiment).stem)
+    source = job_source(arguments.experiment)
+    out = arguments.out or Destination(default, "run", source=source, is_default=True)
     with terminal.progress_bar("Runs") as progress:
         outcome = run_experiment(
             arguments.experiment,
-            arguments.out or Path("results", Path(arguments.experiment).stem),
+            out,
             changes=changes,
             figures=None if arguments.no_plots else arguments.format,
             jobs=arguments.jobs,

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lab.core.errors import unknown
-from lab.experiment.bundled import find_experiment
+from lab.experiment.bundled import find_experiment, job_source
 from lab.experiment.changes import Changes
 from lab.experiment.document import Document, read_document
 from lab.experiment.overrides import override
 from lab.experiment.plan import make_plans
+from lab.report.folder import Destination
 from lab.solvers.registry import list_solvers
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ FORMATS = ("png", "svg", "pdf")
 
 def run_experiment(
     experiment: str | Path | Mapping[str, Any],
-    out: str | Path | None = None,
+    out: str | Path | Destination | None = None,
     *,
     changes: Mapping[str, Any] | None = None,
     figures: str | None = "png",
@@ -43,6 +44,10 @@ def run_experiment(
     with document.locating():
         asked = Changes(changes or {}, folder, document.other_origins)
         plans = make_plans(document.content, folder, asked)
+    if out is not None:
+        if not isinstance(out, Destination):
+            out = Destination(Path(out), "run", source=job_source(experiment))
+        out.check()
 
     # Loaded only now, so that a mistake in the file is reported without the wait.
     from lab.experiment.outcome import Outcome
@@ -56,7 +61,7 @@ def run_experiment(
         outcome.findings  # noqa: B018 (a check on a missing column is reported with its line)
         if out is not None:
             name = document.path.stem if document.path else "Experiment"
-            outcome.folder = save(outcome, Path(out), name, figures)
+            outcome.folder = save(outcome, out, name, figures)
     return outcome
 
 

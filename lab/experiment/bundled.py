@@ -1,6 +1,8 @@
 """The experiments that come with the lab."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from lab.core.errors import InputError, unknown
 
@@ -26,3 +28,11 @@ def find_experiment(given: str | Path) -> Path:
         return bundled[str(given)]
     hint = unknown("experiment", Path(given).stem, bundled)
     raise InputError(f"There is no file {given}. {str(hint).partition('. ')[2]}")
+
+
+def job_source(given: str | Path | Mapping[str, Any]) -> Path | str:
+    """What tells this experiment's folder from another's. A bundled one goes by its name."""
+    if isinstance(given, Mapping):
+        return ""
+    path = find_experiment(given).resolve()
+    return path.stem if path.parent == bundled_folder().resolve() else path

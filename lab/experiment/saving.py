@@ -1,6 +1,7 @@
 """Writes an outcome's folder: tables, figures, report.html and run.json."""
 
 import platform
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,16 @@ from lab.core.version import VERSION
 from lab.experiment.outcome import MAX_DATA_CELLS, Outcome
 from lab.experiment.plan import Plan
 from lab.experiment.report import report_page
-from lab.report.folder import last_results, replacing_results
+from lab.report.folder import Destination, writing
+from lab.report.manifest import read_manifest
+from lab.report.terminal import say
 from lab.views.exhibit import save_exhibits
 
 
-def save(outcome: Outcome, folder: Path, name: str, file_format: str | None) -> Path:
+def save(outcome: Outcome, destination: Destination, name: str, file_format: str | None) -> Path:
     """Returns the folder used: partial results never replace earlier ones."""
-    if outcome.partial and last_results(folder):
-        folder = folder / "partial"
+    if outcome.partial and read_manifest(destination.check()).checksums:
+        destination = replace(destination, folder=destination.check() / "partial", is_default=False)
     plans = outcome.plans
     resolved = (
         _resolved(plans[""])
@@ -35,12 +38,15 @@ def save(outcome: Outcome, folder: Path, name: str, file_format: str | None) -> 
         for plan in plans.values()
         if plan.experiment.data.file
     ]
-    with replacing_results(folder, record, keep=inputs) as draft:
+    with writing(destination, inputs=inputs) as draft:
+        draft.record = record
         tables = {name: outcome.columns(name) for name in outcome.own_tables}
-        figures = save_exhibits(outcome.exhibits, draft, file_format, tables)
+        figures = save_exhibits(outcome.exhibits, draft.path, file_format, tables)
         page = report_page(outcome, name, figures, [f"{table}.csv" for table in tables])
-        (draft / "report.html").write_text(page, encoding="utf-8")
-    return folder
+        (draft.path / "report.html").write_text(page, encoding="utf-8")
+    for note in draft.notes:
+        say(note)
+    return draft.folder
 
 
 def _resolved(plan: Plan) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from lab.core.arrays import Columns
 from lab.core.version import VERSION
 from lab.pages.conventions import conventions
 from lab.pages.summary import variance_table, what_was_analysed
-from lab.report.folder import replacing_results
+from lab.report.folder import Destination, writing
 from lab.report.page import Section, render_page
 from lab.views.biplot import biplot
 from lab.views.exhibit import Exhibit, save_exhibits
@@ -25,15 +25,15 @@ ROOMY_CELLS = 250_000  # in the scores, or in the five files of variables, unles
 
 def write_report(
     analysis: Analysis,
-    folder: Path,
+    destination: Destination,
     source: Path,
     *,
     chosen: bool = False,
     color: str | None = None,
     pairs: Sequence[tuple[int, int]] = (),
     plots: bool = True,
-) -> list[str]:
-    """Replace the folder's results, and return notes on what the files leave out.
+) -> tuple[Path, list[str]]:
+    """Returns the folder used, and notes on what the files leave out and on what was kept.
 
     `chosen` says that the user picked the number of components, so that all are saved.
     """
@@ -53,8 +53,9 @@ def write_report(
     record = {"command": "analyze", "source": source.name, "version": VERSION}
     record |= {"matrix": analysis.matrix, "solver": analysis.solver}
 
-    with replacing_results(folder, record, keep=[source.expanduser()]) as draft:
-        figures = save_exhibits(exhibits, draft, "png" if plots else None, tables)
+    with writing(destination, inputs=[source]) as draft:
+        draft.record = record
+        figures = save_exhibits(exhibits, draft.path, "png" if plots else None, tables)
         sections = [
             Section("What was analysed", [what_was_analysed(analysis)], bullets=analysis.notes),
             *([Section("Take care", warnings)] if warnings else []),
@@ -76,8 +77,8 @@ def write_report(
             tone="bad" if warnings else "plain",
             footer=f"Made by pca-lab {VERSION}.",
         )
-        (draft / PAGE).write_text(page, encoding="utf-8")
-    return notes
+        (draft.path / PAGE).write_text(page, encoding="utf-8")
+    return draft.folder, [*notes, *draft.notes]
 
 
 _FILES = (

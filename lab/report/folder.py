@@ -1,85 +1,198 @@
-"""Replaces a folder's results all at once, and touches no file that the lab did not write."""
+"""The one rule by which every command writes its folder.
 
-import json
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+A file is replaced only if the same kind of job wrote it and nobody has changed it since. Anything
+else is kept, and the user is told where.
+"""
+
+import errno
+import hashlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from lab.core.errors import InputError
+from lab.report.manifest import MANIFEST, Manifest, checksum, files_in, read_manifest
+from lab.report.swap import NEW, RETIRED, clear_drafts, discard, remove_if_empty, swap_in
+from lab.report.terminal import harmless
 
-MANIFEST = "run.json"
-FORMAT = 1
+LOCK = ".pca-lab.lock"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a job's files should go, and what job it is."""
+
+    folder: Path
+    command: str
+    subject: str = ""  # such as the assignment being marked. A colon may add detail to the name
+    source: Path | str = ""  # the input, which tells apart jobs that have one default folder
+    is_default: bool = False
+
+    def check(self) -> Path:
+        """The folder that would be used now. Call it before long work, to be refused early."""
+        if self.is_default:
+            names = (f"{self.folder.name}-{n}" if n > 1 else self.folder.name for n in count(1))
+            return next(filter(self._is_free, (self.folder.parent / name for name in names)))
+        for path in (self.folder, *self.folder.parents):
+            if path.is_file():
+                raise InputError(
+                    f"{path} is a file, so results cannot go in it. Choose another --out."
+                )
+        earlier = read_manifest(self.folder)
+        if not self._is_same_kind(earlier):
+            held = f"the results of `pca-lab {earlier.command}`"
+            if earlier.command == self.command:
+                held = f"the marks of another assignment ({earlier.subject})"
+            raise InputError(f"{self.folder} holds {held}. Choose another folder with --out.")
+        return self.folder
+
+    def _is_same_kind(self, earlier: Manifest) -> bool:
+        subjects = (self.subject, self.subject.partition(":")[0], "")
+        return earlier.command in (self.command, "") and earlier.subject in subjects
+
+    def _is_free(self, folder: Path) -> bool:
+        earlier = read_manifest(folder)
+        same_source = earlier.source in (None, self.source_as_seen_from(folder))
+        return not folder.is_file() and self._is_same_kind(earlier) and same_source
+
+    def source_as_seen_from(self, folder: Path) -> str:
+        """A fingerprint that survives moving the whole project, and gives no path away."""
+        source = self.source
+        if isinstance(source, Path):
+            source = source.expanduser().resolve()
+            if source.drive == folder.resolve().drive:
+                source = Path(os.path.relpath(source, folder.resolve())).as_posix()
+        return hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
+
+
+@dataclass
+class Draft:
+    folder: Path  # where the files will go
+    path: Path  # where to write them meanwhile
+    _earlier: Manifest
+    notes: list[str]  # for the user, complete once the block has ended
+    record: dict[str, Any] = field(default_factory=dict)  # for run.json
+
+    @property
+    def earlier(self) -> dict[str, Any]:
+        """The folder's run.json, or nothing if it has none."""
+        return self._earlier.content
+
+    def is_untouched(self, name: str) -> bool:
+        """Whether the lab wrote this file of the folder, and it is provably as it was then."""
+        return self._earlier.is_untouched(self.folder, name)
 
 
 @contextmanager
-def replacing_results(
-    folder: Path, record: Mapping[str, Any], keep: Sequence[Path] = ()
-) -> Iterator[Path]:
-    """Yields an empty draft folder. If the block ends well, its files replace the last run's.
+def writing(
+    destination: Destination, *, adding: bool = False, inputs: Sequence[Path] = ()
+) -> Iterator[Draft]:
+    """Yields an empty draft. If the block ends well, the draft's files enter the folder at once.
 
-    `record` goes into run.json, with the list of files: that list is how the next run tells
-    the lab's files from the user's. `keep` names this run's inputs, which are the user's now.
+    Earlier files that are not written again are removed, unless the job is `adding` to them.
+    `inputs` are the files that the job read: whoever wrote them, they are the user's now.
     """
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, so results cannot go in it. Choose another --out.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as scratch:
-        draft, retired = Path(scratch, "new"), Path(scratch, "old")
-        draft.mkdir()
-        retired.mkdir()
-        yield draft
+    with _explaining_failures(destination.folder), _sole_writer(destination) as (folder, notes):
+        # Not a temporary folder, whose owner-only rights Windows would pass on to the files.
+        scratch = folder / f".draft-{os.urandom(4).hex()}"
+        earlier = read_manifest(folder)
+        draft = Draft(folder, scratch / NEW, earlier, notes)
+        try:
+            draft.path.mkdir(parents=True)
+            yield draft
 
-        new = [*sorted(_files_under(draft)), MANIFEST]
-        manifest = {"format": FORMAT, **record, "files": new}
-        text = json.dumps(manifest, indent=1, ensure_ascii=False, default=str)
-        (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
-        inputs = [path.resolve() for path in keep]
-        old = [name for name in last_results(folder) if (folder / name).resolve() not in inputs]
-        for name in new:
-            if name not in old and (folder / name).exists():
-                raise InputError(
-                    f"{folder / name} is your own file, and the results would replace it. "
-                    "Move it, or choose another folder with --out."
-                )
-        _move_all(
-            [(folder / name, retired / name) for name in old]
-            + [(draft / name, folder / name) for name in new]
-        )
+            for name in _names_of(inputs, folder, earlier):
+                del earlier.checksums[name]
+            names = files_in(draft.path)
+            _refuse_if_in_the_way(names, folder, earlier)
+            checksums = dict(earlier.checksums) if adding else {}
+            checksums = {name: old for name, old in checksums.items() if (folder / name).exists()}
+            checksums |= {name: checksum(draft.path / name) for name in names}
+            job = destination.command, destination.subject, destination.source_as_seen_from(folder)
+            text = Manifest(*job, checksums, draft.record).as_json()
+            (draft.path / MANIFEST).write_text(text, encoding="utf-8", errors="backslashreplace")
+            draft.notes += swap_in(scratch, earlier)
+        except BaseException:
+            if not files_in(scratch / RETIRED):  # else undoing failed too: the next job finishes
+                discard(scratch)
+            raise
+        discard(scratch)
 
 
-def last_results(folder: Path) -> list[str]:
-    """The files that the last run wrote here and that still exist."""
+@contextmanager
+def _sole_writer(destination: Destination) -> Iterator[tuple[Path, list[str]]]:
+    """Yields the folder, locked and with no killed job's work left in it, and notes on that."""
+    while True:
+        folder = destination.check()
+        with _locked(folder):
+            notes = clear_drafts(folder)
+            if destination.check() == folder:  # another job may have taken it while we waited
+                yield folder, notes
+                return
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    lock = FileLock(folder / LOCK)  # which makes the folder
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        listed = set(manifest["files"]) if manifest["format"] else set()
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    root = folder.resolve()
-    paths = {name: root / name for name in sorted(map(str, listed))}
-    # The list is editable, so it is not trusted to stay inside the folder.
-    return [
-        name
-        for name, path in paths.items()
-        if path.is_file() and path.parent.resolve().is_relative_to(root)
-    ]
-
-
-def _files_under(folder: Path) -> Iterator[str]:
-    return (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-
-
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
-    """Make every move or, after an error or Ctrl-C, none."""
-    begun = []
+        lock.acquire(timeout=1)
+    except Timeout:
+        print(harmless(f"Waiting for another job that is writing to {folder}."), file=sys.stderr)
+        lock.acquire()
     try:
-        for source, target in moves:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            begun.append((source, target))
-            source.replace(target)
-    except BaseException:
-        for source, target in reversed(begun):
-            if not source.exists():
-                target.replace(source)
-        raise
+        yield
+    finally:
+        with suppress(OSError):  # Windows refuses while it is held, and removes it on release
+            (folder / LOCK).unlink()
+        lock.release()
+        remove_if_empty(folder, up_to=existing)
+
+
+def _names_of(inputs: Sequence[Path], folder: Path, earlier: Manifest) -> list[str]:
+    paths = {path.expanduser().resolve() for path in inputs}
+    return [name for name in earlier.checksums if paths and (folder / name).resolve() in paths]
+
+
+def _refuse_if_in_the_way(names: list[str], folder: Path, earlier: Manifest) -> None:
+    ours = {*earlier.checksums, *([MANIFEST] if earlier.content else [])}
+    for name in (*names, MANIFEST):
+        path = folder / name
+        if os.path.lexists(path) and (name not in ours or not path.is_file()):
+            raise InputError(
+                f"{path} is your own file, and the results would replace it. "
+                "Move it, or choose another folder with --out."
+            )
+
+
+@contextmanager
+def _explaining_failures(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise InputError(
+            f"The system refused access to {_users_file(error) or folder}. If it is open in Excel "
+            "or another program, close it and run this again. If it is read-only, choose another "
+            "folder with --out. Earlier results are as they were."
+        ) from error
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise InputError(
+            f"There is no room to write the results for {folder} ({error.strerror}). Free some "
+            "disk space, or choose another folder with --out. Earlier results are as they were."
+        ) from error
+
+
+def _users_file(error: OSError) -> str | None:
+    """Of the two ends of a failed move, the one that is not in the draft."""
+    ends = (str(end) for end in (error.filename, error.filename2) if end)
+    return next((end.removesuffix(LOCK) for end in ends if ".draft-" not in end), None)

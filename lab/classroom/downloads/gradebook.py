@@ -12,7 +12,7 @@ from lab.classroom.marking.findings import MISTAKES
 from lab.classroom.setting.roster import folded, folder_name
 from lab.core.arrays import Columns, as_columns
 from lab.report.csv_file import write_csv
-from lab.report.folder import replacing_results
+from lab.report.folder import Destination, writing
 from lab.report.page import Section, render_page
 from lab.views.exhibit import load_matplotlib
 
@@ -30,8 +30,8 @@ def check_one(job: Job, out: Path | None) -> Checked:
         return check(job)
     # The student's code runs in another process, so matplotlib can load in the meantime.
     Thread(target=load_matplotlib).start()
-    with replacing_results(out, {"assignment": job.assignment.name}) as draft:
-        return _check_and_write(job, draft / f"{FEEDBACK}.html")
+    with writing(Destination(out, "check", job.assignment.name)) as draft:
+        return _check_and_write(job, draft.path / f"{FEEDBACK}.html")
 
 
 def check_class(
@@ -40,7 +40,8 @@ def check_class(
     if out is None:
         return _check_all(jobs, [None] * len(jobs), workers, progress)
     pages = _page_names(jobs)
-    with replacing_results(out, {"assignment": jobs[0].assignment.name}) as draft:
+    with writing(Destination(out, "check", jobs[0].assignment.name)) as new:
+        draft = new.path
         (draft / FEEDBACK).mkdir()
         results = _check_all(jobs, [draft.resolve() / page for page in pages], workers, progress)
         book = gradebook(jobs, results) | as_columns({FEEDBACK: pages})

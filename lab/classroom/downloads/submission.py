@@ -16,7 +16,7 @@ from lab.classroom.marking.task import all_tasks
 from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION
 from lab.classroom.setting.key import is_key
 from lab.core.errors import InputError
-from lab.report.folder import MANIFEST
+from lab.report.manifest import MANIFEST
 
 MAX_BYTES = 1_000_000
 MAX_FILES = 200
