@@ -3,31 +3,33 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from lab.classroom.marking.isolation import Limits
 from lab.classroom.marking.task import all_tasks
+from lab.classroom.setting.data import Data, Spectrum
 from lab.core.errors import InputError, inside, unknown
-from lab.core.options import Count, NonNegative, Positive, Strict, Whole, validate
+from lab.core.options import NonNegative, Positive, Strict, Whole, validate
+from lab.core.user_code import UserCode, names_a_file
 from lab.engine.settings import configure
 from lab.experiment.bundled import bundled_folder
 from lab.experiment.document import read_document
-from lab.solvers.registry import find_solver
+from lab.solvers.registry import Solver, find_solver
 
 DEFAULT = "write_a_solver"
 FILE = "assignment.yaml"  # its name in a key or a handout
 
-Moderate = Annotated[Positive, Field(ge=1e-9, le=1e9)]
 
+class Question(Strict):
+    """Answered in words, and marked by the lecturer."""
 
-class Cloud(Strict):
-    """Each student's cloud has this spectrum, times the square of a scale of their own."""
+    text: str
+    points: NonNegative = 0
 
-    n: Annotated[Count, Field(le=100_000)] = 60
-    eigenvalues: Annotated[list[Moderate], Field(min_length=2, max_length=100)] = Field(
-        default=[1, 0.8]
-    )
-    scale: tuple[Moderate, Moderate] = (0.5, 20)
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"text": given}
 
 
 class Asked(Strict):
@@ -48,14 +50,20 @@ class Assignment(Strict):
     title: str = "Assignment"
     about: str = ""
     ddof: Annotated[Whole, Field(le=1)] = 1
-    data: Cloud = Cloud()
+    data: Data = Spectrum()
     tasks: dict[str, Positive] = Field(default_factory=dict)
     solvers: Annotated[list[Any], Field(min_length=1, max_length=8)] = Field(
         default=["power", "gradient_ascent"]
     )
     answers: Answers = Answers()
-    questions: list[str] = Field(default_factory=list)
+    questions: list[Question] = Field(default_factory=list)
     limits: Limits = Limits()
+    _folder: Path = Path()
+
+    @property
+    def folder(self) -> Path:
+        """That of the assignment's file. The paths in the file start here."""
+        return self._folder
 
     @property
     def asked(self) -> dict[str, Asked]:
@@ -63,8 +71,17 @@ class Assignment(Strict):
 
     @property
     def rivals(self) -> dict[str, tuple[str, dict[str, Any]]]:
-        """The built-in solvers to compare: the name and options of each, by label."""
+        """The solvers to compare: the name and options of each, by label."""
         return {label: (name, options) for label, name, options in map(_parts, self.solvers)}
+
+    def solver(self, name: str) -> Solver:
+        """A built-in solver, or the lecturer's own as `mine.py:f`."""
+        return find_solver(UserCode.read(name, self.folder).load() if names_a_file(name) else name)
+
+    def require_variables(self, d: int) -> None:
+        if self.answers.angle_deg and d != 2:
+            message = f"One angle cannot give a direction among {d} variables. Ask for `component`."
+            raise InputError(message, ("answers", "angle_deg"))
 
     def beyond(self, issued: "Assignment") -> str:
         """The tasks and answers that the handouts of `issued` never ask for."""
@@ -85,6 +102,7 @@ def load_assignment(given: str | Path) -> Assignment:
     document = read_document(path)
     with document.locating():
         assignment = validate(Assignment, document.content)
+        assignment._folder = path.resolve().parent
         _check(assignment)
     return assignment.model_copy(update={"name": assignment.name or path.stem})
 
@@ -92,7 +110,7 @@ def load_assignment(given: str | Path) -> Assignment:
 def _parts(entry: Any) -> tuple[str, str, dict[str, Any]]:
     options = dict(entry) if isinstance(entry, dict) else {"name": entry}
     name = str(options.pop("name", ""))
-    return str(options.pop("label", name)), name, options
+    return str(options.pop("label", name.rpartition(":")[2])), name, options
 
 
 def _check(assignment: Assignment) -> None:
@@ -105,7 +123,7 @@ def _check(assignment: Assignment) -> None:
     labels = set()
     for place, (label, name, options) in enumerate(map(_parts, assignment.solvers)):
         with inside("solvers", place):
-            solver = find_solver(name)
+            solver = assignment.solver(name)
             configure(solver, options)
             if solver.kind == "direct":
                 raise InputError(f"{name} takes no steps. Choose iterative solvers to compare.")
@@ -113,15 +131,7 @@ def _check(assignment: Assignment) -> None:
                 raise InputError(f"Two solvers are called {label!r}. Give one a `label`.")
         labels.add(label)
 
-    cloud, d = assignment.data, len(assignment.data.eigenvalues)
-    second, first = sorted(cloud.eigenvalues)[-2:]
-    if second > 0.999 * first:
-        message = "The two largest eigenvalues must differ by 0.1%, or PC1 has no clear direction."
-        raise InputError(message, ("data", "eigenvalues"))
-    if cloud.n <= d:
-        raise InputError(f"{d} variables need more than {d} rows. Raise n.", ("data", "n"))
-    if cloud.scale[0] > cloud.scale[1]:
-        raise InputError("scale is [lowest, highest]. Swap the two.", ("data", "scale"))
-    if assignment.answers.angle_deg and d != 2:
-        message = f"One angle cannot give a direction among {d} variables. Ask for `component`."
-        raise InputError(message, ("answers", "angle_deg"))
+    with inside("data"):
+        assignment.data.check()
+    if isinstance(assignment.data, Spectrum):
+        assignment.require_variables(len(assignment.data.eigenvalues))

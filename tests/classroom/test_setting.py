@@ -71,12 +71,18 @@ def test_folders_are_safe_and_distinct_on_any_system(ids):
 
 def test_difficulty_is_equal_and_answers_differ():
     assignment = load_assignment("write_a_solver")
-    clouds = [personal_problem(assignment, "secret", str(id_)).problem.X for id_ in range(100)]
+    clouds = [
+        personal_problem(assignment, assignment.data.dealer(Path()), "secret", str(id_)).problem.X
+        for id_ in range(100)
+    ]
     values, vectors = np.linalg.eigh([np.cov(X.T) for X in clouds])
     assert values[:, 0] / values[:, 1] == pytest.approx(0.8, abs=1e-6)
     angles = np.sort(np.degrees(np.arctan(vectors[:, 1, 1] / vectors[:, 0, 1])))
     assert (np.diff(angles) < 0.1).sum() < 12  # chance alone gives 5.4
-    assert not np.allclose(personal_problem(assignment, "other", "0").problem.X, clouds[0])
+    assert not np.allclose(
+        personal_problem(assignment, assignment.data.dealer(Path()), "other", "0").problem.X,
+        clouds[0],
+    )
 
 
 def test_a_late_student_changes_nothing_else_and_work_is_kept(course):

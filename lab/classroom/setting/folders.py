@@ -57,9 +57,9 @@ def set_assignment(
     taken = {folded(record.folder) for record in records.values()}
 
     # Work everything out first, so that a refusal leaves the folder as it was.
-    problems = {}
+    problems, deal = {}, assignment.data.dealer(assignment.folder)
     for student in sorted(students, key=lambda student: student.id):
-        problems[student] = personal = personal_problem(assignment, secret, student.id)
+        problems[student] = personal = personal_problem(assignment, deal, secret, student.id)
         problem, known = personal.problem, records.get(student.id)
         if known and not np.allclose(known.mean, problem.mean, rtol=1e-6, atol=0):
             raise InputError(

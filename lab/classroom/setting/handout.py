@@ -35,7 +35,7 @@ def shared_files(assignment: Assignment) -> dict[str, str]:
         files[SOLUTION] = starter(assignment)
     if assignment.questions:
         numbered = enumerate(assignment.questions, 1)
-        files[QUESTIONS] = "".join(f"{number}. {text}\n\n\n" for number, text in numbered)
+        files[QUESTIONS] = "".join(f"{number}. {each.text}\n\n\n" for number, each in numbered)
     return files
 
 
@@ -134,7 +134,9 @@ def task_sheet(assignment: Assignment, student: Student) -> str:
         sections.append(Section(f"Fill in {answers.FILE}", text, table=as_columns(table)))
     if assignment.questions:
         text = ["Your lecturer reads these. The checker gives them no points."]
-        sections.append(Section(f"Answer in {QUESTIONS}", text, bullets=assignment.questions))
+        sections.append(
+            Section(f"Answer in {QUESTIONS}", text, bullets=[q.text for q in assignment.questions])
+        )
     work = {
         SOLUTION: assignment.tasks,
         answers.FILE: assignment.asked,

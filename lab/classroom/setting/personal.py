@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from lab.classroom.assignment import Assignment
+from lab.classroom.setting.data import Dealer, require_clear_first
 from lab.core.arrays import Array
 from lab.core.directions import heading_degrees, unit
 from lab.core.errors import InputError
 from lab.core.problem import Problem
-from lab.data.sets import load_data_set
 from lab.engine.fit import solve
 
 START_DEGREES = (30, 70)  # from PC1: never lucky or unlucky, and too loose to give PC1 away
@@ -22,31 +22,39 @@ START_DEGREES = (30, 70)  # from PC1: never lucky or unlucky, and too loose to g
 class Personal:
     problem: Problem
     start: Array
+    credit: str  # for the data
+    notes: list[str]  # what the reader of the lecturer's file left out or assumed
 
 
-def personal_problem(assignment: Assignment, secret: str, student_id: str) -> Personal:
-    """The spectrum sets the difficulty, so it is shared. Rotation, scale and centre are not."""
+def personal_problem(
+    assignment: Assignment, deal: Dealer, secret: str, student_id: str
+) -> Personal:
     message = json.dumps([assignment.name, student_id]).encode()
     rng = np.random.default_rng(int.from_bytes(hmac.digest(secret.encode(), message, "sha256")))
-    cloud, d = assignment.data, len(assignment.data.eigenvalues)
-    X = load_data_set("spectrum", rng, n=cloud.n, eigenvalues=cloud.eigenvalues).values
-    X = X * np.exp(rng.uniform(*np.log(cloud.scale)))
-    X = X + rng.uniform(1, 5, d) * rng.choice([-1, 1], d) * X.std()
-    thinnest = X.std(axis=0).max() * np.sqrt(min(cloud.eigenvalues) / max(cloud.eigenvalues))
-    problem = Problem(np.round(X, 7 - int(np.log10(thinnest))), ddof=assignment.ddof)
+    table = deal(rng)
+    problem = Problem(table.values, names=table.names, ddof=assignment.ddof)
+    n, d = table.values.shape
+    if n <= d:
+        raise InputError(f"{d} variables need more than {d} rows, and each student gets {n}.")
+    assignment.require_variables(d)
+    exact = solve(problem, "svd", k=d)
+    require_clear_first(exact.variances.tolist())
 
-    first, second, *rest = solve(problem, "svd", k=d).components
+    first, second, *rest = exact.components
     # The start holds as much of PC2 for everyone, since that part is the slowest to fade.
     others = rng.choice([-1, 1], d - 1) @ np.array([second, *rest])
     angle = np.radians(rng.uniform(*START_DEGREES))
-    return Personal(problem, np.round(np.cos(angle) * first + np.sin(angle) * unit(others), 3))
+    start = np.round(np.cos(angle) * first + np.sin(angle) * unit(others), 3)
+    return Personal(problem, start, table.credit, table.notes)
 
 
 def right_answers(assignment: Assignment, personal: Personal) -> dict[str, Any]:
     """Everything that an assignment could ask about this problem."""
     exact = solve(personal.problem, "svd", k=personal.problem.d)
     summaries = {
-        label: solve(personal.problem, name, start=personal.start, **options).summary
+        label: solve(
+            personal.problem, assignment.solver(name), start=personal.start, **options
+        ).summary
         for label, (name, options) in assignment.rivals.items()
     }
 
