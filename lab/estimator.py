@@ -7,7 +7,7 @@ import numpy as np
 from lab.analysis.api import SolverChoice, analyse
 from lab.core.arrays import Array
 from lab.core.directions import complete_basis, fix_signs
-from lab.core.problem import variable_names
+from lab.core.inputs import variable_names
 from lab.data.table import Table
 
 try:

@@ -14,8 +14,9 @@ from lab.analysis.matrix import refuse_a_matrix, stand_in_rows, without_marks
 from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
+from lab.core.centring import NotFinite
 from lab.core.errors import InputError, listed
-from lab.core.problem import NotFinite, Problem
+from lab.core.problem import Problem
 from lab.data.cells import open_table, read_bytes
 from lab.data.columns import to_table
 from lab.data.frames import is_frame, plain_table, sheet_of

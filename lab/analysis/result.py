@@ -12,11 +12,13 @@ import numpy as np
 from lab.analysis import parallel, retention
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
-from lab.core.problem import Problem, as_matrix
+from lab.core.inputs import as_matrix
+from lab.core.problem import Problem
 from lab.core.variances import tail_sums
 from lab.data.frames import columns_by_name, is_frame
 from lab.data.table import Table
 from lab.engine.fit import solve
+from lab.solvers.tuning.blocks import Blocks, variances
 
 _DOCUMENT = (
     "variables rows_used rows_dropped scale ddof matrix solver whiten eigenvalues explained_ratio "
@@ -41,7 +43,6 @@ class Analysis:
     index: Any = None  # a DataFrame's, for the rows used
     analysed: Array | slice = field(default_factory=lambda: slice(None))  # columns of `table`
     array_columns: Sequence[str] = ()  # of an array that some columns were chosen from
-    _witness: Any = None  # a few of the rows, as they were
 
     def __post_init__(self) -> None:
         self.variables, self.labels = self.problem.names, self.table.labels
@@ -51,8 +52,6 @@ class Analysis:
         self.matrix = self.problem.description
         if not self.has_rows:
             self.matrix = f"the {'correlation' if self.scale else 'covariance'} matrix as given"
-        if self._witness is None:
-            self._witness = self._sample_rows().copy()
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.1%}" for share in self.explained_ratio[:5])
@@ -89,7 +88,7 @@ class Analysis:
     @cached_property
     def correlations(self) -> Array:
         """Each variable's correlation with each score; 0 for a constant variable."""
-        spreads = np.sqrt(self._data().variances * ~self._standardised.constant)[:, None]
+        spreads = np.sqrt(variances(self.problem) * ~self._standardised.constant)[:, None]
         return np.clip(_ratio(self.components.T * np.sqrt(self._variances), spreads), -1, 1)
 
     @property
@@ -115,7 +114,7 @@ class Analysis:
         """Each component's share of each row's squared distance from the mean."""
         if not self.has_rows:
             return None
-        lengths = [np.einsum("ij,ij->i", block, block) for block in self._data().blocks()]
+        lengths = [np.einsum("ij,ij->i", block, block) for block in Blocks(self.problem).of_rows()]
         shares = _ratio(self._projections**2, np.concatenate(lengths)[:, None])
         return self._labelled(shares, self.index)
 
@@ -135,7 +134,7 @@ class Analysis:
         count = min(self.problem.n - 1, self.problem.d)
         if self.k == count:
             return self
-        fit = solve(self._data(), "auto", k=count)
+        fit = solve(self.problem, "auto", k=count)
         return replace(self, eigenvalues=fit.variances, components=fit.components)
 
     def first(self, k: int) -> Analysis:
@@ -181,7 +180,7 @@ class Analysis:
     @cached_property
     def prediction_errors(self) -> Array | None:
         """Cross-validation's error for k = 0, 1, …; None for a matrix or a very small table."""
-        return retention.prediction_errors(self._data()) if self.has_rows else None
+        return retention.prediction_errors(self.problem) if self.has_rows else None
 
     def transform(self, X: Any) -> Any:
         """The scores of new rows. A DataFrame's columns are found by name."""
@@ -223,7 +222,7 @@ class Analysis:
         problem, kind = self.problem, self.problem.X.dtype
         # Spreadsheets save 15 digits, so float64 data is not good to its last bit.
         precision = max(100 * EPS, float(np.finfo(kind).eps) if kind.kind == "f" else 0)
-        sizes = self._data().variances + (problem.mean / problem.scales) ** 2
+        sizes = variances(self.problem) + (problem.mean / problem.scales) ** 2
         floor = self.components**2 @ sizes * precision**2
         solver_noise = 100 * EPS if self.solver not in ("auto", "svd") else (100 * EPS) ** 2
         largest = self._variances[0]
@@ -238,11 +237,11 @@ class Analysis:
 
     @cached_property
     def _total(self) -> float:
-        return float(self._data().variances.sum())
+        return float(variances(self.problem).sum())
 
     @cached_property
     def _standardised(self) -> Problem:
-        return self.problem if self.scale else Problem(self._data().X, scale=True, ddof=self.ddof)
+        return self.problem if self.scale else Problem(self.problem.X, scale=True, ddof=self.ddof)
 
     @property
     def _varying(self) -> int:
@@ -251,7 +250,7 @@ class Analysis:
     @cached_property
     def _projections(self) -> Array:
         axes = np.ascontiguousarray(self.components.T)
-        return np.concatenate([block @ axes for block in self._data().blocks()])
+        return np.concatenate([block @ axes for block in Blocks(self.problem).of_rows()])
 
     @cached_property
     def _score_factors(self) -> Array:
@@ -259,15 +258,6 @@ class Analysis:
         if self.whiten:
             factors[~self.is_null] = self._variances[~self.is_null] ** -0.5
         return factors
-
-    def _sample_rows(self) -> Array:
-        return self.problem.X[:: max(1, self.problem.n // 16)]
-
-    def _data(self) -> Problem:
-        """A large array is not copied, so a late look at it must not mix old results and new."""
-        if not np.array_equal(self._witness, self._sample_rows()):
-            raise InputError("The data was changed after lab.pca read it. Call lab.pca again.")
-        return self.problem
 
     def _need_rows(self) -> None:
         if not self.has_rows:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.errors import InputError
-from lab.core.problem import as_matrix, variable_names
+from lab.core.inputs import as_matrix, variable_names
 from lab.data.columns import Column, Sheet, names_a_label, to_table
 from lab.data.numbers import Stored, to_numbers
 from lab.data.table import Table

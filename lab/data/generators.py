@@ -7,8 +7,8 @@ from pydantic import Field
 
 from lab.core.directions import orthonormalise
 from lab.core.errors import InputError
+from lab.core.inputs import variable_names
 from lab.core.options import Count, NonNegative, Number
-from lab.core.problem import variable_names
 from lab.data.sets import MAX_GENERATED_CELLS, Rows, data_set
 from lab.data.table import Table
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from lab.core.errors import InputError, listed
-from lab.core.problem import variable_names
+from lab.core.inputs import variable_names
 from lab.data.cells import Cells, Delimited
 from lab.data.columns import Column, Sheet, names_a_label
 from lab.data.layout import SAMPLE_ROWS, Layout, find_layout, table_width

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from lab.core.errors import InputError, inside, unknown
+from lab.core.inputs import as_matrix, variable_names
 from lab.core.options import validate
-from lab.core.problem import as_matrix, variable_names
 from lab.data.sets import find_data_set
 from lab.data.table import ReadingOptions, Table
 from lab.engine.starts import DATA_STREAM, random_stream

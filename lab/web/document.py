@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from lab.analysis.api import pca
 from lab.core.errors import InputError, inside
-from lab.core.problem import variable_names
+from lab.core.inputs import variable_names
 from lab.web.bodies import (
     MAX_BODY_BYTES,
     MAX_CELLS,

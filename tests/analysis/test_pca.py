@@ -184,7 +184,7 @@ def test_a_data_frame_keeps_its_names_and_index(cloud_a):
 
 def test_reusing_the_array_cannot_spoil_a_result(cloud_a, monkeypatch):
     expected, copied = lab.pca(cloud_a).scores, lab.pca(cloud_a)
-    monkeypatch.setattr("lab.core.problem.COPIED_CELLS", 0)
+    monkeypatch.setattr("lab.core.snapshot.COPIED_CELLS", 0)
     shared = lab.pca(cloud_a)
     cloud_a *= 2
     np.testing.assert_array_equal(copied.scores, expected)

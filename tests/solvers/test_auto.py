@@ -5,9 +5,9 @@ import pytest
 
 import lab
 from lab.core.directions import angle_between
-from lab.core.eigenpairs import block_lanczos, leading_eigenpairs
 from lab.core.problem import Problem
-from lab.solvers.auto import _times_covariance
+from lab.solvers.tuning.blocks import Blocks
+from lab.solvers.tuning.eigenpairs import by_lanczos, leading_eigenpairs
 
 
 def planted(n, d, eigenvalues, offset=0.0):
@@ -25,7 +25,7 @@ def planted(n, d, eigenvalues, offset=0.0):
     [
         (60_001, 5, [5, 4, 3, 2, 1], 5),
         (3_000, 100, 1 / np.arange(1, 101), 10),
-        (900, 450, 1 / np.arange(1, 451), 3),
+        (900, 500, 1 / np.arange(1, 501), 3),
         (130, 3_000, 1 / np.arange(1, 130), 10),
         (130, 3_000, 1 / np.arange(1, 130), 129),
         (20_000, 13, 10.0 ** -np.arange(13), 13),
@@ -41,17 +41,19 @@ def test_every_route_finds_the_planted_components(n, d, eigenvalues, k, offset):
     np.testing.assert_allclose(fit.variances, eigenvalues[:k], rtol=1e-8)
 
 
-@pytest.mark.parametrize(("n", "d"), [(50, 6), (5, 40), (900, 450)])
+@pytest.mark.parametrize(("n", "d"), [(50, 6), (5, 40), (900, 500)])
 def test_components_past_the_rank_are_orthonormal(n, d):
     fit = lab.solve(planted(n, d, [2, 1])[0], "auto", k=6)
     np.testing.assert_allclose(fit.components @ fit.components.T, np.eye(6), atol=1e-12)
     np.testing.assert_allclose(fit.variances, [2, 1, 0, 0, 0, 0], atol=1e-24, rtol=1e-12)
 
 
-def test_lanczos_does_not_miss_a_repeated_eigenvalue():
-    diagonal = np.array([5, 5, 5, *(1 / np.arange(1, 598))])
-    values, _ = block_lanczos(lambda rows: rows * diagonal, 600, 4)
-    np.testing.assert_allclose(values[:4], [5, 5, 5, 1], rtol=1e-12)
+@pytest.mark.parametrize("unit", [1, 1e-50])
+@pytest.mark.parametrize("repeats", [1, 3, 8])
+def test_lanczos_does_not_miss_a_repeated_eigenvalue(repeats, unit):
+    diagonal = np.array([*[1] * repeats, *0.99 ** np.arange(1, 12), *np.zeros(500)]) * unit
+    values, _ = leading_eigenpairs(np.diag(diagonal), repeats + 1)
+    np.testing.assert_allclose(values[: repeats + 1], diagonal[: repeats + 1], rtol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -63,9 +65,10 @@ def test_a_flat_spectrum_goes_to_a_direct_method(diagonal):
     np.testing.assert_allclose(vectors * diagonal, values[:3, None] * vectors, atol=1e-12)
 
 
-def test_lanczos_can_do_without_the_matrix():
-    X, axes = planted(300, 500, 0.5 ** np.arange(60), offset=10)
-    _, vectors = block_lanczos(lambda rows: _times_covariance(Problem(X), rows), 500, 2)
+@pytest.mark.parametrize("offset", [0.1, 10])
+def test_lanczos_can_do_without_the_matrix(offset):
+    X, axes = planted(300, 500, 0.5 ** np.arange(60), offset)
+    _, vectors = by_lanczos(Blocks(Problem(X)).times_covariance, 500, 2, 100)
     assert angle_between(vectors, axes[:2]).max() < 1e-9
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
 from lab.core.errors import InputError, unknown
+from lab.core.inputs import variable_names
 from lab.core.options import Count, Positive, Strict, validate
-from lab.core.problem import variable_names
 from lab.data.sets import find_data_set, load_data_set
 from lab.data.table import ReadingOptions, Table
 

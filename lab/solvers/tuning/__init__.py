@@ -1,0 +1,1 @@
+"""What makes `auto` fast. No lesson depends on anything in this folder."""
