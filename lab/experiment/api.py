@@ -58,10 +58,12 @@ def run_experiment(
     errand = load_matplotlib if out is not None and figures else None
     with document.locating(everything=False):
         outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress, errand))
+        outcome.changes = dict(changes or {})
+        if document.path:
+            outcome.name = document.path.stem
         outcome.findings  # noqa: B018 (a check on a missing column is reported with its line)
         if out is not None:
-            name = document.path.stem if document.path else "Experiment"
-            outcome.folder = save(outcome, out, name, figures)
+            outcome.folder = save(outcome, out, figures)
     return outcome
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from lab.engine.study import Study
 from lab.experiment.expectations import Finding, check_solvers, check_table
 from lab.experiment.headline import overview, troubles, verdict_line
 from lab.experiment.plan import Plan, blaming_case
+from lab.experiment.report import report_in_a_cell
 from lab.experiment.schema import ShowEntry
 from lab.views.exhibit import Exhibit, by_case
 from lab.views.registry import find_view
@@ -31,6 +31,8 @@ class Outcome:
         self.partial = partial  # Ctrl-C stopped a sweep, and these are the runs that had finished
         self.experiment = plans[0].experiment
         self.folder: Path | None = None  # where its files were written
+        self.name = "Experiment"  # or its file's, without .yaml
+        self.changes: Mapping[str, Any] = {}  # what --set changed
         self._analyses: dict[str, Any] = {}
 
     @cached_property
@@ -167,9 +169,7 @@ class Outcome:
         return "\n".join([table, self.verdict, *self.troubles, self.basis])
 
     def _repr_html_(self) -> str:
-        table = to_frame(self.overview).to_html(index=False, max_rows=60)
-        notes = "".join(f"<p>{escape(line)}</p>" for line in [*self.troubles, self.basis])
-        return f"<p><b>{escape(self.verdict)}</b></p>{table}{notes}"
+        return report_in_a_cell(self)
 
 
 def suitable_views(studies: Sequence[Study]) -> list[str]:

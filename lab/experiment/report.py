@@ -1,55 +1,150 @@
-"""What an outcome's report says, section by section."""
+"""What an outcome's report says. The saved page and a notebook's cell both come from here."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from lab.core.arrays import as_columns
 from lab.core.version import VERSION
 from lab.experiment.headline import theory_overview
-from lab.experiment.outcome import Outcome
-from lab.experiment.plan import Plan
-from lab.report.page import Section, render_page
+from lab.report.markdown import render_markdown
+from lab.report.page import Section, Tone, render_page
 from lab.views.exhibit import by_case
 
+if TYPE_CHECKING:
+    from lab.experiment.outcome import Outcome
+    from lab.experiment.plan import Plan
 
-def report_page(outcome: Outcome, name: str, figures: list[Section], files: list[str]) -> str:
-    agreed = not outcome.troubles
+MAX_VALUE_LENGTH = 200  # characters: a changed value can be a whole table
+
+
+def report_page(outcome: Outcome, figures: Sequence[Section], files: Sequence[str]) -> str:
     return render_page(
-        outcome.experiment.title or name,
-        outcome.verdict,
+        outcome.experiment.title or outcome.name,
+        "" if _teaches(outcome) else outcome.verdict,
         list(_sections(outcome, figures, files)),
-        tone="bad" if not outcome.ok else "good" if outcome.findings or agreed else "plain",
+        tone=_tone(outcome),
         footer=f"Made by pca-lab {VERSION}. run.json holds every setting of this run.",
     )
 
 
-def _sections(outcome: Outcome, figures: list[Section], files: list[str]) -> Iterator[Section]:
-    experiment, studies = outcome.experiment, outcome.studies
-    if experiment.about:
-        yield Section("What to look for", experiment.about.strip().split("\n\n"))
-    solvers = Section(
-        "Solvers", [outcome.basis], table=outcome.overview, bullets=outcome.troubles, files=files
+def report_in_a_cell(outcome: Outcome) -> str:
+    figures = [
+        exhibit.section(next(iter(exhibit.images("png").values())), [])
+        for exhibit in outcome.exhibits
+    ]
+    return render_page(
+        outcome.experiment.title or outcome.name,
+        "" if _teaches(outcome) else outcome.verdict,
+        list(_sections(outcome, figures, files=[])),
+        tone=_tone(outcome),
+        in_notebook=True,
     )
-    # Figures that the author chose are the point of the page.
-    yield from [*figures, solvers] if experiment.show else [solvers, *figures]
-    if theory := by_case({case: theory_overview(study) for case, study in studies.items()}):
+
+
+def _teaches(outcome: Outcome) -> bool:
+    """Whether this is a lesson whose own claims hold. Its idea then leads, and not the verdict."""
+    experiment = outcome.experiment
+    return bool(experiment.about and experiment.expect.checks and outcome.findings and outcome.ok)
+
+
+def _tone(outcome: Outcome) -> Tone:
+    if not outcome.ok:
+        return "bad"
+    return "good" if outcome.findings or not outcome.troubles else "plain"
+
+
+def _sections(
+    outcome: Outcome, figures: Sequence[Section], files: Sequence[str]
+) -> Iterator[Section]:
+    """A lesson ends with its questions. How it was computed and checked is folded away below."""
+    experiment = outcome.experiment
+    if outcome.changes:
+        yield _changes(outcome)
+    if not outcome.ok:
+        yield _expectations(outcome)
+    if experiment.about:
+        yield Section("What to look for", [render_markdown(experiment.about)])
+
+    runs = list(_runs(outcome, files))
+    if _teaches(outcome):
+        yield from [*figures, *_questions(outcome), *runs]
+    elif experiment.show:  # figures that the author chose are the point of the page
+        yield from [*figures, *runs, *_questions(outcome)]
+    else:
+        yield from [runs[0], *figures, *runs[1:], *_questions(outcome)]
+
+    if outcome.findings and outcome.ok:
+        yield _expectations(outcome)
+    sizes = dict.fromkeys(_data_line(plan) for plan in outcome.plans.values())
+    yield Section("Data", list(sizes), bullets=outcome.notes)
+
+
+def _changes(outcome: Outcome) -> Section:
+    experiment = outcome.experiment
+    text = ["This run differs from the experiment as written, through --set or changes:"]
+    if not outcome.ok:
+        text.insert(0, "The expectations were written for the experiment before it was changed.")
+    if experiment.about or experiment.questions:
+        text.insert(
+            0, "The figures are this run's. The introduction and questions stay as written."
+        )
+    lines = [f"{key}={_as_typed(value)}" for key, value in outcome.changes.items()]
+    return Section("What was changed", text, code="\n".join(lines))
+
+
+def _as_typed(value: Any) -> str:
+    """A value as `--set` would take it."""
+    if isinstance(value, Mapping):
+        text = "{" + ", ".join(f"{key}: {_as_typed(each)}" for key, each in value.items()) + "}"
+    elif isinstance(value, list | tuple):
+        text = "[" + ", ".join(map(_as_typed, value[:MAX_VALUE_LENGTH])) + "]"
+    elif value is None or isinstance(value, bool):
+        text = json.dumps(value)
+    else:
+        text = getattr(value, "__name__", str(value))
+    return text if len(text) <= MAX_VALUE_LENGTH else text[:MAX_VALUE_LENGTH] + "…"
+
+
+def _runs(outcome: Outcome, files: Sequence[str]) -> Iterator[Section]:
+    folded = _teaches(outcome)
+    yield Section(
+        "Solvers",
+        [outcome.verdict, outcome.basis] if folded else [outcome.basis],
+        table=outcome.overview,
+        bullets=outcome.troubles,
+        files=files,
+        folded=folded,
+    )
+    theory = by_case({case: theory_overview(study) for case, study in outcome.studies.items()})
+    if len(theory):
         reading = (
             "The rate is the factor by which the angle error shrinks each step, near the answer; "
             "≤ marks a bound. A cell is empty where theory has no formula, or where the run has "
             "no straight stretch to measure."
         )
-        yield Section("Theory beside measurement", [reading], table=theory)
-    if findings := outcome.findings:
-        columns = {
-            "expected": [finding.claim for finding in findings],
-            "holds": [finding.holds for finding in findings],
-            "seen": [finding.seen for finding in findings],
-        }
-        yield Section("Expectations", table=as_columns(columns))
-    if experiment.questions:
-        yield Section("Questions", bullets=experiment.questions)
-    sizes = (_data_line(plan) for plan in outcome.plans.values())
-    yield Section("Data", list(dict.fromkeys(sizes)), bullets=outcome.notes)
+        yield Section("Theory beside measurement", [reading], table=theory, folded=folded)
+
+
+def _questions(outcome: Outcome) -> Iterator[Section]:
+    questions = [
+        (render_markdown(question.text), render_markdown(question.answer))
+        for question in outcome.experiment.questions
+    ]
+    if questions:
+        yield Section("Questions", questions=questions)
+
+
+def _expectations(outcome: Outcome) -> Section:
+    findings = sorted(outcome.findings, key=lambda finding: finding.holds)  # failures first
+    table: Any = {
+        "expected": [finding.claim for finding in findings],
+        "holds": [finding.holds for finding in findings],
+        "seen": [finding.seen for finding in findings],
+    }
+    return Section("Expectations", table=table, folded=outcome.ok)
 
 
 def _data_line(plan: Plan) -> str:

@@ -17,7 +17,7 @@ from lab.report.terminal import say
 from lab.views.exhibit import save_exhibits
 
 
-def save(outcome: Outcome, destination: Destination, name: str, file_format: str | None) -> Path:
+def save(outcome: Outcome, destination: Destination, file_format: str | None) -> Path:
     """Returns the folder used: partial results never replace earlier ones."""
     if outcome.partial and read_manifest(destination.check()).checksums:
         destination = replace(destination, folder=destination.check() / "partial", is_default=False)
@@ -42,7 +42,7 @@ def save(outcome: Outcome, destination: Destination, name: str, file_format: str
         draft.record = record
         tables = {name: outcome.columns(name) for name in outcome.own_tables}
         figures = save_exhibits(outcome.exhibits, draft.path, file_format, tables)
-        page = report_page(outcome, name, figures, [f"{table}.csv" for table in tables])
+        page = report_page(outcome, figures, [f"{table}.csv" for table in tables])
         (draft.path / "report.html").write_text(page, encoding="utf-8")
     for note in draft.notes:
         say(note)

@@ -103,6 +103,15 @@ class ShowEntry(WithOptions):
     cases: Annotated[Names, Field(min_length=1)] | None = None  # left out: every case
 
 
+class Question(Strict):
+    text: Text
+    answer: Text = ""  # a model answer, which the report hides until it is asked for
+
+
+def _as_question(value: Any) -> Any:
+    return value if isinstance(value, dict | Question) else {"text": value}
+
+
 class Range(Strict):
     first: Number = Field(alias="from")
     to: Number
@@ -113,7 +122,7 @@ class Range(Strict):
 class Experiment(Strict):
     title: Text = ""
     about: Text = ""
-    questions: Names = []
+    questions: Annotated[list[Annotated[Question, BeforeValidator(_as_question)]], Listed] = []
     seed: Whole = 0
     data: Annotated[Data, BeforeValidator(as_data)]
     scale: bool = False

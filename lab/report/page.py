@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from lab.report.cells import cell_text, reads_as_numbers
 
@@ -22,21 +22,18 @@ _MEDIA = {b"\x89PNG": "image/png", b"GIF8": "image/gif", b"<?xm": "image/svg+xml
 Tone = Literal["good", "bad", "plain"]
 
 
-class Panel(NamedTuple):
-    """A part of an image, in any one unit of length, measured from the top left corner."""
-
-    left: float
-    top: float
-    width: float
-    height: float
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    width: int  # in CSS pixels, where the screen has room
 
 
 @dataclass(frozen=True)
-class Panels:
-    """The parts of an image that a narrow screen shows one under another."""
+class Panel:
+    """Panels, and the pictures in each, stand side by side if they fit and else stack."""
 
-    size: tuple[float, float]  # the whole image's width and height, in the panels' unit
-    parts: Sequence[Panel]
+    title: str
+    pictures: Sequence[Picture]
 
 
 @dataclass(frozen=True)
@@ -50,8 +47,8 @@ class Section:
     code: str = ""
     bullets: Sequence[str] = ()
     files: Sequence[str] = ()  # beside the page
-    panels: Panels | None = None
-    tables: "Mapping[str, pd.DataFrame]" = field(default_factory=dict)  # small ones, by caption
+    panels: Sequence[Panel] = ()  # shown in place of the image
+    tables: "Mapping[str, pd.DataFrame | Columns]" = field(default_factory=dict)  # by caption
     questions: Sequence[tuple[str, str]] = ()  # each with its hidden answer, which may be empty
     folded: bool = False  # only the title shows until it is clicked
 
