@@ -1,0 +1,1 @@
+"""What the objectives share, and how one is chosen and handed to an optimiser."""
