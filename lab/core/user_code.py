@@ -27,7 +27,7 @@ class UserCode:
     def read(cls, reference: str, folder: Path) -> "UserCode":
         file, _, name = reference.rpartition(":")
         if not file.endswith(".py"):
-            raise InputError(f"Name the function too, as in {reference}:my_function.")
+            raise InputError(f"Name the function too, as in {reference}:my_solver.")
         path = (folder / file).resolve()
         if not path.is_file():
             raise InputError(f"There is no file {path}. Paths start from the experiment's folder.")
