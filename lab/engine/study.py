@@ -1,18 +1,24 @@
 """The result that views draw: every run of some solvers on some data, as tables."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lab.core.arrays import Array, Columns, as_columns, concatenate, select
+from lab.core.arrays import Array
 from lab.core.directions import angle_between
 from lab.core.problem import Problem
 from lab.engine.reference import Reference, reference_for
 from lab.engine.settings import Settings
 from lab.engine.sweep_table import sweep_table
+
+if TYPE_CHECKING:
+    import pandas as pd  # loaded with the first study: views are listed and checked without it
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,8 @@ class Study:
     palette: Sequence[str]  # every label of the experiment: its place picks a solver's colour
     swept: Sequence[str]
     trials: int
-    summary: Columns
-    trajectories: Columns
+    summary: pd.DataFrame
+    trajectories: pd.DataFrame  # in the order of the runs
     components: Array  # (rows of the summary, d)
     seconds: dict[str, float]
     row_labels: dict[str, Array]  # the data's text columns
@@ -43,45 +49,52 @@ class Study:
         return reference_for(self.problem)
 
     @property
-    def timings(self) -> Columns:
-        return as_columns({"solver": list(self.seconds), "seconds": list(self.seconds.values())})
+    def timings(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame({"solver": list(self.seconds), "seconds": list(self.seconds.values())})
 
     @property
-    def data(self) -> Columns:
-        return dict(zip(self.problem.names, self.problem.X.T, strict=True))
+    def data(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame(self.problem.X, columns=list(self.problem.names))
 
     @cached_property
-    def sweep(self) -> Columns:
+    def sweep(self) -> pd.DataFrame:
         return sweep_table(self.summary, self.swept)
 
     @cached_property
-    def agreement(self) -> Columns:
+    def agreement(self) -> pd.DataFrame:
         """The angle between each pair of solvers, for each component of each trial."""
+        import pandas as pd
+
         summary = self.summary
-        slot = summary["trial"] * self.k + summary["component"]
-        answered = np.isfinite(summary["angle_error_rad"]) & (summary["status"] != "error")
-        rows = {
-            label: np.flatnonzero((summary["solver"] == label) & answered) for label in self.solvers
+        answered = summary["angle_error_rad"].notna() & (summary["status"] != "error")
+        answers = summary.loc[answered, ["solver", "trial", "component"]].reset_index(names="row")
+        wanted = pd.DataFrame(combinations(self.solvers, 2), columns=["solver", "solver_b"])
+        pairs = wanted.merge(answers, on="solver").merge(
+            answers.rename(columns={"solver": "solver_b", "row": "row_b"}),
+            on=["solver_b", "trial", "component"],
+        )
+        a, b = pairs["row"].to_numpy(), pairs["row_b"].to_numpy()
+
+        # Where eigenvalues tie, two right answers may differ, so ask how wrong each is.
+        errors = summary["angle_error_rad"].to_numpy()
+        worse_error = np.maximum(errors[a], errors[b])
+        angle = angle_between(self.components[a], self.components[b])
+        context = ["unique", "trial", *self.swept] if self.is_sweep else ["unique"]
+        first = summary[context].iloc[a].reset_index(drop=True)
+        table = {
+            "solver_a": pairs["solver"],
+            "solver_b": pairs["solver_b"],
+            "component": pairs["component"],
+            "angle_rad": np.where(first["unique"], angle, worse_error),
         }
-        context = ["trial", *self.swept] if self.is_sweep else []
+        return pd.DataFrame({**table, **first})
 
-        def pair(first: str, second: str, a: Array, b: Array) -> Columns:
-            # Where eigenvalues tie, two right answers may differ, so ask how wrong each is.
-            apart = np.maximum(summary["angle_error_rad"][a], summary["angle_error_rad"][b])
-            angle = angle_between(self.components[a], self.components[b])
-            table = {"solver_a": first, "solver_b": second, "component": summary["component"][a]}
-            table["angle_rad"] = np.where(summary["unique"][a], angle, apart)
-            return as_columns(table | {name: summary[name][a] for name in ["unique", *context]})
-
-        none = np.zeros(0, dtype=int)
-        tables = [pair("", "", none, none)]
-        for first, second in combinations(self.solvers, 2):
-            _, a, b = np.intersect1d(slot[rows[first]], slot[rows[second]], return_indices=True)
-            tables.append(pair(first, second, rows[first][a], rows[second][b]))
-        return concatenate(tables)
-
-    def history(self, run: int, component: int = 1) -> Columns:
+    def history(self, run: int, component: int = 1) -> pd.DataFrame:
         """One run's rows of the trajectories."""
-        low, high = np.searchsorted(self.trajectories["run"], [run, run + 1])
-        rows = select(self.trajectories, slice(low, high))
-        return select(rows, rows["component"] == component)
+        low, high = self.trajectories["run"].searchsorted([run, run + 1])
+        rows = self.trajectories.iloc[low:high]
+        return rows if self.k == 1 else rows[rows["component"] == component]

@@ -6,8 +6,9 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lab.core.arrays import Array, Columns, row_count
+from lab.core.arrays import Array
 from lab.core.errors import InputError, unknown
 from lab.engine.study import Study
 from lab.experiment.plan import Plan
@@ -39,12 +40,10 @@ def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
         if not claims or not rows.any():
             continue
         misses = [summary[name] != value for name, value in wanted.items() if value]
-        broken = np.flatnonzero(rows & np.any(misses, axis=0))
+        broken = summary[rows & np.any(misses, axis=0)]
         seen = f"largest error {summary['angle_error_rad'][rows].max():.1e} rad"
         if len(broken):
-            status, verdict, reason = (
-                summary[n][broken[0]] for n in ("status", "verdict", "reason")
-            )
+            status, verdict, reason = broken[["status", "verdict", "reason"]].iloc[0]
             count = (
                 f"in {len(broken):,} of {rows.sum():,} rows, such as: " if rows.sum() > 1 else ""
             )
@@ -53,17 +52,17 @@ def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
         yield Finding(f"{case}{contender.label} {' and '.join(claims)}", not len(broken), seen)
 
 
-def check_table(check: Check, table: Columns) -> Finding:
+def check_table(check: Check, table: pd.DataFrame) -> Finding:
     for at, name in [
         *((("where", name), name) for name in check.where),
         (("column",), check.column),
     ]:
         if name not in table:
-            raise unknown(f"column of {check.table}:", name, table, at)
-    rows = np.ones(row_count(table), dtype=bool)
+            raise unknown(f"column of {check.table}:", name, table.columns, at)
+    rows = np.ones(len(table), dtype=bool)
     for name, value in check.where.items():
-        rows &= _matches(table[name], value)
-    values = table[check.column][rows]
+        rows &= _matches(table[name].to_numpy(), value)
+    values = table[check.column].to_numpy()[rows]
 
     tests: dict[str, Array] = {}
     if check.equals is not None:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
-from lab.core.arrays import Array, Columns, as_columns, row_count
+from lab.core.arrays import Array
 from lab.engine.study import Study
 from lab.engine.sweep_table import sweep_table
 from lab.report.cells import cell_text
@@ -12,15 +13,15 @@ from lab.report.cells import cell_text
 MAX_SWEEP_ROWS = 24
 
 
-def verdict_line(summary: Columns) -> str:
-    runs, first = np.unique(summary["run"], return_index=True)
-    skipped = summary["status"][first] == "skipped"
-    failed = np.isin(runs, summary["run"][summary["verdict"] != "agrees"]) & ~skipped
-    labels, ran = summary["solver"][first], int((~skipped).sum())
-    noun = "solver" if len(set(labels)) == len(runs) else "run"
+def verdict_line(summary: pd.DataFrame) -> str:
+    runs = summary.drop_duplicates("run")
+    skipped = runs["status"] == "skipped"
+    failed = runs["run"].isin(summary["run"][summary["verdict"] != "agrees"]) & ~skipped
+    ran = int((~skipped).sum())
+    noun = "solver" if runs["solver"].is_unique else "run"
 
-    def names(chosen: Array) -> str:
-        return ", ".join(dict.fromkeys(labels[chosen]))
+    def names(chosen: pd.Series) -> str:
+        return ", ".join(runs["solver"][chosen].unique())
 
     if not ran:
         line = "No solver applies to this data."
@@ -29,14 +30,14 @@ def verdict_line(summary: Columns) -> str:
         line = f"{good:,} of {ran:,} {noun}s agree with the SVD. Not agreeing: {names(failed)}."
     else:
         who = f"All {ran:,} {noun}s agree" if ran > 1 else f"{names(~skipped)} agrees"
-        worst = np.nanmax(summary["angle_error_rad"])
+        worst = summary["angle_error_rad"].max()
         line = f"{who} with the SVD, to {worst:.1e} rad." if worst else f"{who} with the reference."
     if not summary["unique"].all():
         line += " Where eigenvalues tie, the direction is not unique."
     return line + (f" Skipped: {names(skipped)}." if skipped.any() else "")
 
 
-def overview(studies: Mapping[str, Study]) -> dict[str, Columns]:
+def overview(studies: Mapping[str, Study]) -> dict[str, pd.DataFrame]:
     """A table for each case. Sweeps beside single runs are pooled, so that all share columns."""
     sweeps = [study.is_sweep for study in studies.values()]
     return {
@@ -47,7 +48,7 @@ def overview(studies: Mapping[str, Study]) -> dict[str, Columns]:
     }
 
 
-def theory_overview(study: Study) -> Columns | None:
+def theory_overview(study: Study) -> pd.DataFrame | None:
     """Prediction beside measurement, for the runs that took steps."""
     summary = study.summary
     rows = summary["steps"] > 0
@@ -64,28 +65,26 @@ def theory_overview(study: Study) -> Columns | None:
         "steps": summary["steps"],
         "products": _formatted(summary["products"], ",.0f"),
     }
-    return {name: values[rows] for name, values in table.items()}
+    return pd.DataFrame(table)[rows]
 
 
 def troubles(studies: Mapping[str, Study]) -> list[str]:
     """The reasons of the runs that went wrong: one example for each solver and status."""
     lines = []
     for case, study in studies.items():
-        summary = study.summary
-        found: dict[tuple[str, str], list[int]] = {}
-        for row in np.flatnonzero(summary["verdict"] != "agrees").tolist():
-            found.setdefault((summary["solver"][row], summary["status"][row]), []).append(row)
-        for (label, _), (row, *others) in found.items():
-            who = [case, label, f"PC{summary['component'][row]}" if study.k > 1 else ""]
-            who += [f"{key} = {cell_text(summary[key][row])}" for key in study.swept]
-            more = f" (and {len(others):,} more)" if others else ""
-            lines.append(f"{', '.join(filter(None, who))}{more}: {summary['reason'][row]}")
+        wrong = study.summary[study.summary["verdict"] != "agrees"]
+        for _, alike in wrong.groupby(["solver", "status"], sort=False):
+            example = alike.iloc[0]
+            who = [case, example["solver"], f"PC{example['component']}" if study.k > 1 else ""]
+            who += [f"{key} = {cell_text(example[key])}" for key in study.swept]
+            more = f" (and {len(alike) - 1:,} more)" if len(alike) > 1 else ""
+            lines.append(f"{', '.join(filter(None, who))}{more}: {example['reason']}")
     return lines
 
 
-def _run_overview(study: Study) -> Columns:
+def _run_overview(study: Study) -> pd.DataFrame:
     summary = study.summary
-    return as_columns(
+    return pd.DataFrame(
         {
             "solver": summary["solver"],
             **({"component": summary["component"]} if study.k > 1 else {}),
@@ -98,8 +97,8 @@ def _run_overview(study: Study) -> Columns:
     )
 
 
-def _sweep_overview(study: Study, pooled: bool) -> Columns:
-    keys = study.swept if row_count(study.sweep) <= MAX_SWEEP_ROWS and not pooled else []
+def _sweep_overview(study: Study, pooled: bool) -> pd.DataFrame:
+    keys = study.swept if len(study.sweep) <= MAX_SWEEP_ROWS and not pooled else []
     sweep = study.sweep if keys else sweep_table(study.summary, [])
     names = ["solver", *(["component"] if study.k > 1 else []), *keys, "runs"]
     table = {name: sweep[name] for name in names}
@@ -108,7 +107,8 @@ def _sweep_overview(study: Study, pooled: bool) -> Columns:
     if keys or not study.swept:  # pooled over different settings, theory would say nothing
         bound = np.where(sweep["rate_is_bound"], "≤ ", "").astype(object)
         table["predicted"] = _formatted(sweep["predicted_steps"], ",.0f", bound)
-    return table | {"median error (rad)": _formatted(sweep["angle_error_rad_median"], ".1e")}
+    table["median error (rad)"] = _formatted(sweep["angle_error_rad_median"], ".1e")
+    return pd.DataFrame(table)
 
 
 def _direction_text(vector: Array) -> str:
@@ -119,6 +119,6 @@ def _direction_text(vector: Array) -> str:
     return f"({entries}{', …' if len(vector) > 2 else ''})"
 
 
-def _formatted(values: Array, style: str, prefix: Array | str = "") -> Array:
+def _formatted(values: pd.Series, style: str, prefix: Array | str = "") -> Array:
     texts = np.array([format(value, style) for value in values], dtype=object)
     return np.where(np.isnan(values), "", prefix + texts)

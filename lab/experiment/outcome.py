@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lab.core.arrays import Columns, to_frame
+import pandas as pd
+
 from lab.core.errors import InputError, inside, unknown
 from lab.engine.study import Study
 from lab.experiment.expectations import Finding, check_solvers, check_table
@@ -14,11 +15,11 @@ from lab.experiment.headline import overview, troubles, verdict_line
 from lab.experiment.plan import Plan, blaming_case
 from lab.experiment.report import report_in_a_cell
 from lab.experiment.schema import ShowEntry
-from lab.views.exhibit import Exhibit, by_case
+from lab.report.tables import by_case
+from lab.views.exhibit import Exhibit
 from lab.views.registry import find_view
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
 MAX_DATA_CELLS = 200_000  # past this, data.csv is not written
@@ -36,24 +37,29 @@ class Outcome:
         self._analyses: dict[str, Any] = {}
 
     @cached_property
-    def summary(self) -> "pd.DataFrame":
+    def summary(self) -> pd.DataFrame:
         return self.table("summary")
 
     @cached_property
-    def trajectories(self) -> "pd.DataFrame":
+    def trajectories(self) -> pd.DataFrame:
         return self.table("trajectories")
 
     @cached_property
-    def agreement(self) -> "pd.DataFrame":
+    def agreement(self) -> pd.DataFrame:
         return self.table("agreement")
 
     @cached_property
-    def sweep(self) -> "pd.DataFrame":
+    def sweep(self) -> pd.DataFrame:
         return self.table("sweep")
 
-    def table(self, name: str) -> "pd.DataFrame":
+    def table(self, name: str) -> pd.DataFrame:
         """Any table of the run, by its file's name without .csv."""
-        return to_frame(self.columns(name))
+        if name in ("summary", "trajectories", "agreement", "sweep", "timings", "data"):
+            return by_case({case: getattr(study, name) for case, study in self.studies.items()})
+        drawn = {name: table for each in self.exhibits for name, table in each.tables().items()}
+        if name not in drawn:
+            raise unknown("table", name, [*self.own_tables, *drawn], ("table",))
+        return drawn[name]
 
     def plot(self, view: str = "convergence", **options: Any) -> "Figure":
         return self._exhibit(ShowEntry(name=view, **options), view).figure()
@@ -65,7 +71,7 @@ class Outcome:
 
     @cached_property
     def verdict(self) -> str:
-        line = verdict_line(self.columns("summary"))
+        line = verdict_line(self.table("summary"))
         if self.partial:
             return f"Partial results: the sweep was interrupted. {line}"
         if failed := sum(not finding.holds for finding in self.findings):
@@ -86,7 +92,7 @@ class Outcome:
                 if check not in checked:  # every case inherits the top level's
                     checked.append(check)
                     with blaming_case(plan.changed), inside("expect", "checks", place):
-                        findings.append(check_table(check, self.columns(check.table)))
+                        findings.append(check_table(check, self.table(check.table)))
         return findings
 
     @cached_property
@@ -100,7 +106,7 @@ class Outcome:
         return list(dict.fromkeys(note for each in notes for note in each))
 
     @cached_property
-    def overview(self) -> Columns:
+    def overview(self) -> pd.DataFrame:
         return by_case(overview(self.studies))
 
     @cached_property
@@ -132,14 +138,6 @@ class Outcome:
         small = sum(study.problem.X.size for study in studies) <= MAX_DATA_CELLS
         return [*names, "data"] if one_set and small else names
 
-    def columns(self, name: str) -> Columns:
-        if name in ("summary", "trajectories", "agreement", "sweep", "timings", "data"):
-            return by_case({case: getattr(study, name) for case, study in self.studies.items()})
-        drawn = {name: table for each in self.exhibits for name, table in each.tables().items()}
-        if name not in drawn:
-            raise unknown("table", name, [*self.own_tables, *drawn], ("table",))
-        return drawn[name]
-
     def _exhibit(self, entry: ShowEntry, stem: str) -> Exhibit:
         view = find_view(entry.name)
         cases = entry.cases or list(self.studies)
@@ -165,7 +163,7 @@ class Outcome:
         return f"PCA of {'; and of '.join(matrices)}."
 
     def __repr__(self) -> str:
-        table = to_frame(self.overview).to_string(index=False, max_rows=60)
+        table = self.overview.to_string(index=False, max_rows=60)
         return "\n".join([table, self.verdict, *self.troubles, self.basis])
 
     def _repr_html_(self) -> str:

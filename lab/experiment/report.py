@@ -11,7 +11,7 @@ from lab.core.version import VERSION
 from lab.experiment.headline import theory_overview
 from lab.report.markdown import render_markdown
 from lab.report.page import Section, Tone, render_page
-from lab.views.exhibit import by_case
+from lab.report.tables import by_case
 
 if TYPE_CHECKING:
     from lab.experiment.outcome import Outcome

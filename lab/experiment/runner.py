@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 import numpy as np
+import pandas as pd
 
-from lab.core.arrays import Array, Columns, concatenate, row_count, select
+from lab.core.arrays import Columns
 from lab.core.second_core import meanwhile
 from lab.engine.study import Study
 from lab.experiment.plan import Plan
@@ -70,21 +71,22 @@ def _study(plan: Plan, results: list[Finished], palette: list[str], first_run: i
     labels = np.array([contender.label for contender in plan.contenders], dtype=object)
     results = sorted(results, key=lambda result: (result.summary["run"][0], result.solver))
 
-    def gather(tables: list[Columns]) -> tuple[Columns, Array]:
-        """One table in the order of the runs, with their numbers and labels; and that order."""
-        table = concatenate(tables)
-        solvers = np.repeat([result.solver for result in results], list(map(row_count, tables)))
-        runs = table.pop("run") * len(labels) + solvers
-        order = np.argsort(runs, kind="stable")
-        ordered = slice(None) if (np.diff(runs) >= 0).all() else order
-        return select({"run": runs + first_run, "solver": labels[solvers]} | table, ordered), order
+    def gather(tables: list[Columns]) -> pd.DataFrame:
+        """One table in the order of the runs. Its index is each row's place before sorting."""
+        table = pd.concat(map(pd.DataFrame, tables), ignore_index=True)
+        lengths = [len(each["run"]) for each in tables]
+        solvers = np.repeat([result.solver for result in results], lengths)
+        table["run"] = first_run + table["run"] * len(labels) + solvers
+        table.insert(1, "solver", labels[solvers])
+        return table.sort_values("run", kind="stable")
 
-    summary, order = gather([result.summary for result in results])
-    trials = (summary["run"] - first_run) // len(labels)
+    summary = gather([result.summary for result in results])
+    order, summary = summary.index.to_numpy(), summary.reset_index(drop=True)
+    trials = (summary["run"].to_numpy() - first_run) // len(labels)
     context = plan.sweep.columns(trials) | {"trial": trials + 1}
-    is_sweep = plan.sweep.trials > 1 or plan.sweep.axes
-    head = {name: summary[name] for name in ("run", "solver")}
-    summary = head | context | summary if is_sweep else summary | context
+    summary = summary.assign(**context)
+    if plan.sweep.trials > 1 or plan.sweep.axes:
+        summary = summary[list(dict.fromkeys(["run", "solver", *context, *summary]))]
 
     blocks = [block for result in results for block in result.components]
     widest = max(block.shape[1] for block in blocks)  # a sweep may vary d
@@ -99,7 +101,7 @@ def _study(plan: Plan, results: list[Finished], palette: list[str], first_run: i
         swept=list(plan.sweep.axes),
         trials=plan.sweep.trials,
         summary=summary,
-        trajectories=gather([result.trajectories for result in results])[0],
+        trajectories=gather([result.trajectories for result in results]).reset_index(drop=True),
         components=components[order],
         seconds=dict(zip(labels, seconds.tolist(), strict=True)),
         row_labels=plan.table.labels,

@@ -40,7 +40,7 @@ def save(outcome: Outcome, destination: Destination, file_format: str | None) ->
     ]
     with writing(destination, inputs=inputs) as draft:
         draft.record = record
-        tables = {name: outcome.columns(name) for name in outcome.own_tables}
+        tables = {name: outcome.table(name) for name in outcome.own_tables}
         figures = save_exhibits(outcome.exhibits, draft.path, file_format, tables)
         page = report_page(outcome, figures, [f"{table}.csv" for table in tables])
         (draft.path / "report.html").write_text(page, encoding="utf-8")

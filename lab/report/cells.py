@@ -1,10 +1,9 @@
 """Table cells as people read them, in the terminal and on a page alike."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-
-from lab.core.arrays import Array
 
 
 def cell_text(value: Any) -> str:
@@ -19,7 +18,7 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
-def reads_as_numbers(values: Array) -> bool:
+def reads_as_numbers(values: Iterable[Any]) -> bool:
     """Whether a column should be aligned to the right."""
     texts = (cell_text(value).lstrip("-−≤(") for value in values)
     return all(text[0].isdigit() for text in texts if text)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from lab.core.errors import InputError
 
 if TYPE_CHECKING:
-    from lab.core.arrays import Columns
+    from lab.report.tables import Tabular
 
 DONE, NOT_AS_EXPECTED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -47,7 +47,7 @@ def say(text: str = "") -> None:
     print(harmless(text))
 
 
-def print_table(table: Columns, title: str = "") -> None:
+def print_table(table: Tabular, title: str = "") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -61,7 +61,7 @@ def print_table(table: Columns, title: str = "") -> None:
     for name, values in table.items():
         side = "right" if reads_as_numbers(values) else "left"
         grid.add_column(Text(harmless(name)), justify=side, overflow="fold")  # type: ignore[arg-type]
-    for row in zip(*table.values(), strict=True):
+    for row in zip(*(table[name] for name in table), strict=True):
         grid.add_row(*(Text(harmless(cell_text(value))) for value in row))
     Console(width=None if sys.stdout.isatty() else 200).print(grid)
 

@@ -8,7 +8,7 @@ import numpy as np
 from lab.analysis.advice import naming_column
 from lab.analysis.result import Analysis
 from lab.analysis.tables import beside
-from lab.core.arrays import Array, Columns, as_columns
+from lab.core.arrays import Array, Columns
 from lab.core.errors import InputError, unknown
 from lab.core.options import Count
 from lab.report.style import BLUE, COLOURS, GREY, INK, PALE, legend_beside, marker, shorten
@@ -84,9 +84,7 @@ def biplot(
         finding += f" The {count} longest of {len(loadings):,} arrows are drawn."
     if len(rows) < len(scores):
         finding += f" {len(rows):,} of {len(scores):,} rows are drawn: a sample, and the farthest."
-    arrows = as_columns(
-        {"variable": analysis.variables, **dict(zip(titles, loadings.T, strict=True))}
-    )
+    arrows = {"variable": analysis.variables, **dict(zip(titles, loadings.T, strict=True))}
     reading = (
         "An arrow is a variable, at its loadings: long arrows that point the same way are "
         "variables that rise together."

@@ -10,14 +10,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lab.core.arrays import Columns, as_columns, concatenate
 from lab.core.second_core import meanwhile
 from lab.report.csv_file import write_csv
 from lab.report.page import Section
 from lab.report.style import share_legend, shorten
+from lab.report.tables import Tabular, by_case
 from lab.views.registry import Drawing
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 LEGEND_WIDTH = 1.6  # inches that a panel gives back when its legend moves under the figure
@@ -29,7 +30,7 @@ class Exhibit:
     title: str
     drawings: Mapping[str, Drawing]  # by case; the only case of a plain result is ""
 
-    def tables(self) -> dict[str, Columns]:
+    def tables(self) -> dict[str, pd.DataFrame]:
         tables = {self.name: self._gather(lambda drawing: drawing.table)}
         for key in dict.fromkeys(
             key for each in self.drawings.values() for key in each.extra_tables
@@ -37,7 +38,7 @@ class Exhibit:
             tables[f"{self.name}_{key}"] = by_case(
                 {case: each.extra_tables.get(key) for case, each in self.drawings.items()}
             )
-        return {name: table for name, table in tables.items() if table}
+        return {name: table for name, table in tables.items() if len(table.columns)}
 
     def figure(self) -> Figure:
         from lab.report.canvas import LabFigure, styled
@@ -89,27 +90,24 @@ class Exhibit:
         ]
         reading = next(iter(self.drawings.values())).reading
         shown = self._gather(lambda drawing: drawing.shown)
-        return Section(self.title, [reading], image, shown, bullets=findings, files=files)
+        return Section(
+            self.title,
+            [reading],
+            image,
+            None if shown.empty else shown,
+            bullets=findings,
+            files=files,
+        )
 
-    def _gather(self, part: Callable[[Drawing], Columns | None]) -> Columns:
+    def _gather(self, part: Callable[[Drawing], Tabular | None]) -> pd.DataFrame:
         return by_case({case: part(drawing) for case, drawing in self.drawings.items()})
-
-
-def by_case(tables: Mapping[str, Columns | None]) -> Columns:
-    """One table from each case's, with a `case` column if the cases have labels."""
-    labelled = [
-        as_columns({"case": case, **table}) if case else table
-        for case, table in tables.items()
-        if table
-    ]
-    return labelled[0] if len(labelled) == 1 else concatenate(labelled)
 
 
 def save_exhibits(
     exhibits: Sequence[Exhibit],
     folder: Path,
     file_format: str | None,
-    other_tables: Mapping[str, Columns] | None = None,
+    other_tables: Mapping[str, Tabular] | None = None,
 ) -> list[Section]:
     """Write the tables and, unless the format is None, each exhibit's figure."""
     tables = [exhibit.tables() for exhibit in exhibits]

@@ -14,20 +14,22 @@ from lab.core.options import Options
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-    from lab.core.arrays import Columns
+    from lab.report.tables import Tabular
+
+SUBJECTS = ("convergence", "sweeps", "geometry", "components")  # the folders of views
 
 
 @dataclass(frozen=True)
 class Drawing:
     """What a view makes of one result. Nothing is drawn until `draw` is called."""
 
-    table: Columns | None  # the numbers behind the figure; None if a run's own table has them
+    table: Tabular | None  # the numbers behind the figure; None if a run's own table has them
     draw: Callable[[FigureBase], None]  # fills a figure, or one case's panel of it
     reading: str  # how to read the figure
     finding: str = ""  # what it shows for this result, in computed numbers
     size: tuple[float, float] = (9.0, 5.0)  # inches
-    shown: Columns | None = None  # a small table for the page
-    extra_tables: Mapping[str, Columns] = field(default_factory=dict)  # saved as VIEW_KEY.csv
+    shown: Tabular | None = None  # a small table for the page
+    extra_tables: Mapping[str, Tabular] = field(default_factory=dict)  # saved as VIEW_KEY.csv
     frames: Callable[[], bytes] | None = None  # a GIF, saved in place of the still figure
 
 
@@ -71,7 +73,10 @@ def view(
 
 @cache
 def all_views() -> dict[str, View]:
-    return declared_in("lab.views", View)
+    found = declared_in("lab.views", View)
+    for subject in SUBJECTS:
+        found |= declared_in(f"lab.views.{subject}", View)
+    return dict(sorted(found.items()))
 
 
 def find_view(name: str) -> View:

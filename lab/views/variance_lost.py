@@ -7,9 +7,10 @@ import numpy as np
 from lab.analysis.advice import recommend
 from lab.analysis.result import Analysis
 from lab.analysis.tables import beside
-from lab.core.arrays import Array, Columns, select
+from lab.core.arrays import Array, Columns
 from lab.core.variances import tail_sums
 from lab.report.style import BLUE, VERMILION, legend_beside
+from lab.report.tables import as_frame
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def variance_lost(analysis: Analysis) -> Drawing:
         "rebuilt values, in its own units." + selection,
         describe_loss(whole, k),
         size=(9.0, 4.0),
-        shown=select(shown, slice(SHOWN_ROWS)),
+        shown=as_frame(shown).head(SHOWN_ROWS),
     )
 
 

@@ -9,7 +9,7 @@ from lab.core.directions import angle_between, heading_degrees
 from lab.core.problem import Problem
 from lab.engine.fit import solve
 from lab.engine.plane import Plane, directions_at
-from lab.views.plane import axis_titles
+from lab.views.geometry.plane import axis_titles
 from lab.web.bodies import Cloud, Direction
 
 Answer = dict[str, Any]

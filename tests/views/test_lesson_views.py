@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 
 import lab
 from lab.data.sets import load_data_set
+from lab.views.components.separation import best_cut
 from lab.views.registry import all_views
-from lab.views.separation import best_cut
 
 AWKWARD = {
     "one variable": {"data": {"points": [[1], [2], [4]]}},

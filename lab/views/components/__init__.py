@@ -1,0 +1,1 @@
+"""What the components of a table hold, and what they are good for."""

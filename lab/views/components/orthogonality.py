@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lab.core.errors import InputError
+from lab.engine.study import Study
+from lab.views.components.matrices import check_side, draw_matrix, entries, found_by
+from lab.views.registry import Drawing, view
+
+if TYPE_CHECKING:
+    from matplotlib.figure import FigureBase
+
+
+@view("At right angles, and uncorrelated")
+def orthogonality(study: Study, *, solver: str | None = None) -> Drawing:
+    """The dot products of one solver's components, and the covariances of their scores."""
+    if study.k < 2:
+        raise InputError("The view orthogonality needs two components or more. Raise k.")
+    check_side(study.k, "orthogonality")
+    problem, (label, _, components) = study.problem, found_by(study, solver)
+    scores = problem.centred @ components.T
+    overlaps = components @ components.T
+    covariances = problem.in_data_units(scores.T @ scores / problem.divisor)
+    names = [f"PC{number + 1}" for number in range(study.k)]
+
+    def draw(panel: FigureBase) -> None:
+        titles = ("VᵀV: dot products", "VᵀSV: covariances of the scores")
+        for axes, matrix, title in zip(
+            panel.subplots(1, 2), (overlaps, covariances), titles, strict=True
+        ):
+            panel.colorbar(draw_matrix(axes, matrix, names, matrix.max()), ax=axes, shrink=0.8)
+            axes.set_title(title)
+
+    overlap, covariance = (np.abs(np.triu(matrix, 1)).max() for matrix in (overlaps, covariances))
+    return Drawing(
+        entries(names, dot_product=overlaps, covariance=covariances),
+        draw,
+        "Any set of axes makes the left matrix the identity. Only the principal axes also make "
+        "the right one diagonal, and its diagonal holds the eigenvalues.",
+        f"Off the diagonal, {label}'s largest dot product is {overlap:.1e}, and its largest "
+        f"covariance {covariance:.1e}.",
+        size=(9.6, 4.4),
+    )

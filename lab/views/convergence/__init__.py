@@ -1,0 +1,1 @@
+"""How the solvers get there: error, variance and work, run by run."""

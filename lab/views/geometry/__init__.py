@@ -1,0 +1,1 @@
+"""Clouds, directions and the surface that the solvers descend."""
