@@ -20,6 +20,7 @@ def _not_a_switch(value: Any) -> Any:
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
 Positive = Annotated[Number, Field(gt=0)]
 NonNegative = Annotated[Number, Field(ge=0)]
+BelowOne = Annotated[NonNegative, Field(lt=1)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=0)]
 Count = Annotated[Whole, Field(ge=1)]
 
