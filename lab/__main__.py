@@ -1,6 +1,5 @@
 """`pca-lab COMMAND`, which is also `python -m lab COMMAND`."""
 
-import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words and words[0] in COMMANDS:
         return int(import_module(f"lab.{words[0]}").main(words[1:]))
 
-    parser = argparse.ArgumentParser(prog="pca-lab", description="PCA as an optimisation problem.")
+    parser = terminal.Parser(prog="pca-lab", description="PCA as an optimisation problem.")
     parser.add_argument("--version", action="version", version=f"pca-lab {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():

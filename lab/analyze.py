@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.report.terminal import DONE, exit_status, harmless, say
+from lab.report.terminal import DONE, Parser, exit_status, harmless, say
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -58,7 +58,7 @@ def _analyze(arguments: argparse.Namespace) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="pca-lab analyze",
         description="The PCA of a table: variances, loadings, scores, how many components to "
         "keep, and a page of figures. Variables are standardised unless you give --no-scale.",

@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.report.terminal import DONE, exit_status, progress_bar, say
+from lab.report.terminal import DONE, Parser, exit_status, progress_bar, say
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="pca-lab assign", description=__doc__)
+    parser = Parser(prog="pca-lab assign", description=__doc__)
     add = parser.add_argument
     add("assignment", help="a YAML file, or a bundled one: write_a_solver, compare_convergence")
     add("roster", help="a CSV file or workbook with an id column, or a list of ids")

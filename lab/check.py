@@ -8,14 +8,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lab.report.terminal import DONE, NOT_AS_EXPECTED, exit_status, print_table, progress_bar, say
+from lab.report.terminal import (
+    DONE,
+    NOT_AS_EXPECTED,
+    Parser,
+    exit_status,
+    print_table,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from lab.classroom.downloads.checking import Checked, Job
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="pca-lab check", description=__doc__)
+    parser = Parser(prog="pca-lab check", description=__doc__)
     add = parser.add_argument
     add("submission", type=Path, help="a Python file, one student's folder, or a class's folder")
     add(

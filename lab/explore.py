@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lab.core.errors import InputError
-from lab.report.terminal import DONE, exit_status, say
+from lab.report.terminal import DONE, Parser, exit_status, say
 
 EXTRA = ("fastapi", "uvicorn", "plotly")
 READING = {
@@ -20,7 +20,7 @@ READING = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="pca-lab explore",
         description="Open the interactive explorer, and serve the HTTP API, on this computer only.",
     )

@@ -9,7 +9,7 @@ from lab.report import terminal
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="pca-lab run", description=__doc__)
+    parser = terminal.Parser(prog="pca-lab run", description=__doc__)
     add = parser.add_argument
     add("experiment", metavar="EXPERIMENT", help="a YAML file, or a name from `pca-lab list`")
     add("--out", metavar="DIR", type=Path, help="where to write (default: results/NAME)")

@@ -13,6 +13,7 @@ from lab.analysis import parallel, retention
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.inputs import as_matrix
+from lab.core.printing import printable
 from lab.core.problem import Problem
 from lab.core.variances import tail_sums
 from lab.data.frames import columns_by_name, is_frame
@@ -55,7 +56,7 @@ class Analysis:
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.1%}" for share in self.explained_ratio[:5])
-        return (
+        return printable(
             f"<PCA of {self.rows_used:,} rows × {len(self.variables):,} variables, from "
             f"{self.matrix}: {shares}{', …' if self.k > 5 else ''}>"
         )

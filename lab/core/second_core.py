@@ -1,10 +1,12 @@
 """Lends a piece of work to another core, in a fork that shares all that is already loaded."""
 
 import os
+import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -14,27 +16,35 @@ Result = TypeVar("Result")
 def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start `work`, which must change nothing, and yield a function that waits for its result.
 
-    A fork is safe only on Linux and with no other thread, so not in a notebook. Elsewhere, and
-    if the fork fails, the work is done here, where its error can be seen.
+    That function raises whatever the work raised. Where a fork is not safe, it does the work.
     """
     import multiprocessing
 
-    safe = sys.platform == "linux" and threading.active_count() == 1
-    if not safe or multiprocessing.current_process().daemon or len(os.sched_getaffinity(0)) < 2:
+    if not _can_fork() or multiprocessing.current_process().daemon:
         yield work
         return
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
 
     def send() -> None:
-        with suppress(BaseException):
-            sender.send(work())
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent, which ends this
+        receiver.close()
+        try:
+            sender.send((work(), None))
+        except Exception as error:
+            error.add_note(f"On the second core:\n{traceback.format_exc()}")
+            sender.send((None, error))
 
     def wait() -> Result:
+        result: Result
         try:
-            result: Result = receiver.recv()
+            result, error = receiver.recv()
         except EOFError:
-            return work()
+            twin.join()
+            ending = f"The process on the second core ended early, with status {twin.exitcode}."
+            raise ChildProcessError(ending) from None
+        if error is not None:
+            raise error
         return result
 
     twin = context.Process(target=send)
@@ -46,3 +56,9 @@ def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
         twin.kill()
         twin.join()
         receiver.close()
+
+
+def _can_fork() -> bool:
+    """A fork is safe only on Linux and with no other thread, so not in a notebook."""
+    alone = threading.active_count() == 1
+    return sys.platform == "linux" and alone and len(os.sched_getaffinity(0)) > 1

@@ -9,6 +9,7 @@ import numpy as np
 
 from lab.core.arrays import Array, Columns, to_frame
 from lab.core.errors import InputError
+from lab.core.printing import printable
 from lab.core.problem import Problem
 from lab.engine.driver import run_batch
 from lab.engine.judge import VERDICTS, Judgement
@@ -71,7 +72,7 @@ class Fit:
         return which + str(summary["reason"][first])
 
     def __repr__(self) -> str:
-        return (
+        return printable(
             f"<Fit by {self.solver.name}: {self.status} after {self.steps:,} steps, "
             f"variances {np.array2string(self.variances, precision=6)}, "
             f"of {self.problem.description}>"
@@ -111,4 +112,4 @@ def solve(
         raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
     if obstacle := settings.solver.obstacle(problem):
         raise InputError(obstacle)
-    return Fit(run_batch(Batch(settings, [problem], [0], k, check_start(start, problem.d), seed)))
+    return Fit(run_batch(Batch(settings, [problem], [0], k, check_start(start, problem), seed)))

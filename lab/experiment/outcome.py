@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from lab.core.errors import InputError, inside, unknown
+from lab.core.printing import printable
 from lab.engine.study import Study
 from lab.experiment.expectations import Finding, check_solvers, check_table
 from lab.experiment.headline import overview, troubles, verdict_line
@@ -164,7 +165,7 @@ class Outcome:
 
     def __repr__(self) -> str:
         table = self.overview.to_string(index=False, max_rows=60)
-        return "\n".join([table, self.verdict, *self.troubles, self.basis])
+        return printable("\n".join([table, self.verdict, *self.troubles, self.basis]))
 
     def _repr_html_(self) -> str:
         return report_in_a_cell(self)

@@ -71,7 +71,7 @@ class Plan:
             scale, ddof = experiment.scale, experiment.ddof
             problem = Problem(table.values, scale=scale, ddof=ddof, names=table.names)
         check_k(experiment.k, problem.d)
-        check_start(experiment.start, problem.d)
+        check_start(experiment.start, problem)
         return table, problem
 
     @contextmanager

@@ -2,40 +2,62 @@
 
 from __future__ import annotations
 
+import argparse
 import atexit
 import gc
 import io
 import re
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
 
 from lab.core.errors import InputError
+from lab.core.printing import SPELL_OUT
 
 if TYPE_CHECKING:
     from lab.report.tables import Tabular
 
 DONE, NOT_AS_EXPECTED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+QUICK_SECONDS, PATIENCE_SECONDS = 0.5, 5.0
+
+Progress = Callable[[int, int], None]  # told how much is done, and of how much
+
+
+class Parser(argparse.ArgumentParser):
+    """Every command's parser: its help can be redirected to a file in any encoding."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        _tolerate_any_encoding()
+        super().__init__(*arguments, **options)
+
+
+def _tolerate_any_encoding() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELL_OUT)
 
 
 def exit_status(command: Callable[[], int]) -> int:
     """Run a command. Bad input becomes one message and status 2, with no traceback."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a Windows pipe cannot encode every symbol
+    _tolerate_any_encoding()
     gc.set_threshold(100_000)  # loading libraries makes many objects and no garbage
     atexit.register(gc.freeze)  # nor is a last collection worth waiting for
     try:
         return command()
+    except (KeyboardInterrupt, InterruptedError) as stop:
+        cause = getattr(stop, "__notes__", [str(stop) or "Interrupted."])
+        print(harmless(" ".join([*cause, "Earlier results are as they were."])), file=sys.stderr)
+        return INTERRUPTED
+    except MemoryError:
+        print("error: The machine ran out of memory. Try a smaller job.", file=sys.stderr)
+        return BAD_INPUT
     except (InputError, OSError) as error:
         print(f"error: {harmless(str(error))}", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print("Interrupted. Earlier results are as they were.", file=sys.stderr)
-        return INTERRUPTED
 
 
 def harmless(text: str) -> str:
@@ -66,28 +88,59 @@ def print_table(table: Tabular, title: str = "") -> None:
     Console(width=None if sys.stdout.isatty() else 200).print(grid)
 
 
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields `report(done, total)`. The bar goes to standard error, and only to a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+class ProgressLine:
+    """A `Progress` on standard error. It draws a bar only on a terminal, and for slow work."""
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=Console(stderr=True), transient=True)
-    task = bar.add_task(label)
-    began = time.monotonic()
+    def __init__(self, label: str) -> None:
+        self._label, self._began = label, time.monotonic()
+        self._watchdog: threading.Timer | None = None
+        self._named: set[str] = set()
+        self._bar = None
+        if sys.stderr.isatty():
+            from rich import progress
+            from rich.console import Console
 
-    def report(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
+            name = progress.TextColumn("{task.description}", markup=False)
+            columns = (name, *progress.Progress.get_default_columns()[1:])
+            columns += (progress.MofNCompleteColumn(),)
+            self._bar = progress.Progress(*columns, console=Console(stderr=True), transient=True)
+            self._line = self._bar.add_task(label, total=None)
+
+    def __call__(self, done: int, total: int) -> None:
+        if self._bar:
+            self._bar.update(self._line, completed=done, total=total)
         if done == total:
-            bar.stop()
-        elif time.monotonic() > began + 0.5:  # quick work is better without one
-            bar.start()
+            self.close()
+        elif self._bar and time.monotonic() > self._began + QUICK_SECONDS:
+            self._bar.start()
 
-    try:
-        yield report
-    finally:
-        bar.stop()
+    def announce(self, running: str) -> None:
+        """Name the user's code that is about to run, in case it never returns. "" is none."""
+        self._stop_watching()
+        if self._bar:
+            self._bar.update(self._line, description=harmless(running) or self._label)
+        if running and running not in self._named:
+            wait = QUICK_SECONDS if self._bar else PATIENCE_SECONDS
+            self._watchdog = threading.Timer(wait, self._show, [running])
+            self._watchdog.start()
+
+    def _show(self, running: str) -> None:
+        if self._bar:
+            self._bar.start()
+        else:
+            self._named.add(running)
+            print(harmless(f"Still running {running}."), file=sys.stderr, flush=True)
+
+    def _stop_watching(self) -> None:
+        if self._watchdog:
+            self._watchdog.cancel()
+            self._watchdog.join()
+
+    def close(self) -> None:
+        self._stop_watching()
+        if self._bar:
+            self._bar.stop()
+
+
+def progress_bar(label: str) -> closing[ProgressLine]:
+    return closing(ProgressLine(label))

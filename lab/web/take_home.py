@@ -27,7 +27,7 @@ def write_experiment(setup: Setup) -> Answer:
     experiment: dict[str, Any] = {"title": "From the explorer", "scale": cloud.scale}
     if rules and rules.solvers:
         with inside("rules"):
-            check_start(rules.start, problem.d)
+            check_start(rules.start, problem)
         entries = [{"name": name} | options for name, options in options_by_solver(rules).items()]
         experiment |= {"start": rules.start, "solvers": entries}
     else:
