@@ -28,6 +28,21 @@ expect:
     - {table: summary, where: {case: negative slope}, column: angle_deg, above: 90}
 
 questions:
-  - Cover the outlier with a finger. Where would PC1 point, and what share would it hold?
-  - Try --set seed=1 and --set seed=2. In which cloud does PC1 move the most, and why?
-  - With two variables, why can PC1's share never fall below a half?
+  - text: >-
+      Cover the outlier with a finger. Where would PC1 point, and what share would it hold?
+    answer: >-
+      The other 29 points are a round blob, so PC1 would point wherever chance left a little more
+      spread, and hold not much over half. For these points it turns by about a right angle, and its
+      share falls from 96% to 56%.
+  - text: >-
+      Draw the clouds again with `pca-lab run cloud_shapes --set seed=1`. In which cloud does PC1
+      move the most, and why?
+    answer: >-
+      It moves the most in the evenly spread cloud, by about 30°, while in the others it moves by
+      less than 2°. That cloud's two eigenvalues are nearly equal, so a small change in the points
+      decides which direction wins.
+  - text: >-
+      With two variables, why can PC1's share never fall below a half?
+    answer: >-
+      The share is $\lambda_1/(\lambda_1 + \lambda_2)$, and $\lambda_1$ is by definition the larger
+      of the two. With $d$ variables the floor is $1/d$.

@@ -33,6 +33,29 @@ expect:
     - {table: summary, where: {solver: autograd}, column: angle_error_rad, below: 1e-14}
 
 questions:
-  - Minimise h + ε/h, and then h² + ε/h, for ε = 2e-16. Are the bottoms of the Vs where you predict?
-  - Why do the two left arms have the same slope?
-  - How many products with S does each method take for one gradient of a thousand variables?
+  - text: >-
+      Minimise $h + \varepsilon/h$, and then $h^2 + \varepsilon/h$, for
+      $\varepsilon = 2 \times 10^{-16}$. Are the bottoms of the Vs where you predict?
+    answer: >-
+      The first is least at $h = \sqrt{\varepsilon}$, which is 1.4e-8, and the second at
+      $h = (\varepsilon/2)^{1/3}$, which is 4.6e-6. The measured bottoms are within a factor of ten
+      of these. They are ragged, because rounding is sometimes lucky.
+  - text: >-
+      Why do the two left arms have the same slope?
+    answer: >-
+      On the left, both methods are ruled by the same rounding. Two values that are each wrong by
+      about $\varepsilon$ are subtracted and divided by about $h$, so the error is in proportion to
+      $1/h$.
+  - text: >-
+      How many values of the objective does each method need for one gradient of a thousand
+      variables?
+    answer: >-
+      Forward differences need 1,001: one at the point, and one for each variable. Central
+      differences need 2,000. Autograd needs one, and then a backward pass of about the same cost,
+      however many variables there are.
+  - text: >-
+      Run `pca-lab run finite_differences --set data.multiply=1000`. Do the bottoms of the Vs move?
+    answer: >-
+      They stay within the same ragged stretch. The nudge is made to $w$, which has no units, and
+      both kinds of error grow in proportion to the objective. It is the step size that depends on
+      the data's units, and not $h$.

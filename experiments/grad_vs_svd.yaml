@@ -1,6 +1,5 @@
 # Five ways to find the first principal component, and a textbook's recipe beside them.
-# Run it:     python -m lab.run experiments/grad_vs_svd.yaml
-# Change it:  add --set data.multiply=10, and see which solver minds the units.
+# Run it: python -m lab.run experiments/grad_vs_svd.yaml
 title: Gradient methods against the SVD
 about: >
   The first principal component is the direction of greatest variance. Three solvers here compute
@@ -28,6 +27,24 @@ solvers:
 expect: {agree_within_rad: 1e-5}    # the exit status is 1 if a solver ends further off
 
 questions:
-  - The textbook's error stops falling before its steps run out. Which constant sets that floor?
-  - Why does gradient_ascent leap to length 1 at its first step, while the descents never shrink?
-  - Multiply the data by 10. Why does only the textbook recipe fail?
+  - text: >-
+      The textbook's error stops falling before its steps run out. Which constant sets that floor?
+      Test your guess with `pca-lab run grad_vs_svd --set textbook.h=1e-7`.
+    answer: >-
+      The nudge `h` sets it. A forward difference is wrong by an amount in proportion to `h`, and
+      the descent settles where that wrong gradient is zero. With `h` a hundred times smaller, the
+      floor falls from 1.1e-6 rad to 1.1e-8 rad.
+  - text: >-
+      Why does `gradient_ascent` leap to length 1 at its first step, while the descents never
+      shrink?
+    answer: >-
+      `gradient_ascent` divides by the length after every step. The descents do not. Their objective
+      ignores the length of w, so its gradient is at right angles to w, and by Pythagoras a step at
+      right angles can only make w longer.
+  - text: >-
+      Run `pca-lab run grad_vs_svd --set data.multiply=10 --set "expect={}"`. Why does only the
+      textbook recipe fail?
+    answer: >-
+      The variance grows a hundredfold, so 1/variance and its gradient shrink a hundredfold. The
+      textbook's fixed step of 0.1 then moves a hundredth as far, and after 10,000 steps it is still
+      30° off. The other two choose their step from the variance, so the units cancel.

@@ -24,6 +24,21 @@ expect:
     - {table: images_2, where: {image: k = 15}, column: error, below: 3.2}
 
 questions:
-  - How many numbers does the copy with k = 10 store, counting the mean and the components?
-  - The error reaches zero before k reaches the number of pixels. What does that say about some pixels?
-  - Would the best k rise or fall with more noise?
+  - text: >-
+      How many numbers does the copy with $k = 10$ store, counting the mean and the components?
+    answer: >-
+      It stores 10 scores for each of 1,797 pictures, 10 components of 64 pixels, and the 64 means:
+      17,970 + 640 + 64 = 18,674. That is 16% of the original 115,008.
+  - text: >-
+      The error reaches zero before $k$ reaches the number of pixels. What does that say about some
+      pixels?
+    answer: >-
+      Some pixels add no variance of their own. Three of the 64 are blank in every picture, so 61
+      components rebuild the table exactly.
+  - text: >-
+      Would the best $k$ rise or fall with more noise? Double the noise with `pca-lab run low_rank
+      --set "show=[{name: images, ranks: [2, 5, 15, 40], noise: 10}]" --set "expect={}"`.
+    answer: >-
+      It falls. A component is worth keeping only while the handwriting's variance along it exceeds
+      the noise's, and fewer components pass a higher bar. With a noise of 5, keeping 15 beats
+      keeping 5. With a noise of 10, it is the other way round.

@@ -18,6 +18,22 @@ expect:
     - {table: component_regression, where: {components: 1}, column: prediction_error, below: 2.3}
 
 questions:
-  - Why does least squares predict almost as well, with such wild coefficients?
-  - The components are chosen without looking at y. Invent a y for which keeping PC1 fails badly.
-  - Try --set data.correlation=0. Which fit is better now?
+  - text: >-
+      Why does least squares predict almost as well, with such wild coefficients?
+    answer: >-
+      The predictors nearly repeat each other, so adding to one coefficient and taking as much from
+      another hardly changes a prediction. The coefficients swing along just the directions in which
+      the data does not vary.
+  - text: >-
+      The components are chosen without looking at $y$. Invent a $y$ for which keeping PC1 fails
+      badly.
+    answer: >-
+      Take $y = x_1 - x_2$. PC1 is close to the sum of the predictors, which says almost nothing
+      about their difference. All of that $y$ lies in the small components that were left out.
+  - text: >-
+      Run `pca-lab run pca_regression --set data.correlation=0 --set "expect={}"`. Which fit is
+      better now?
+    answer: >-
+      Least squares is better, with a prediction error of 2.1 against 2.7 for one component. With
+      unrelated predictors no component is small, so leaving four out throws away most of the
+      signal.

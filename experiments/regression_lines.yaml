@@ -28,6 +28,23 @@ expect:
     - {table: regression_lines, where: {case: Pearson's points, line: x on y}, column: slope, below: -0.546}
 
 questions:
-  - You want to predict y from a new x. Which line should you use?
-  - Divide the slope of y on x by the slope of x on y. Which familiar number is that?
-  - Multiply y by 10. Which of the lines still pass through the same places in the cloud?
+  - text: >-
+      You want to predict $y$ from a new $x$. Which line should you use?
+    answer: >-
+      Use the regression of $y$ on $x$. A prediction's error is a vertical distance, and that line
+      makes those smallest: on the loose cloud their variance is 1.34, against 1.41 for PC1 and 2.35
+      for $x$ on $y$.
+  - text: >-
+      Divide the slope of $y$ on $x$ by the slope of $x$ on $y$, as they are drawn. Which familiar
+      number is that?
+    answer: >-
+      The slopes are $S_{xy}/S_{xx}$ and $S_{yy}/S_{xy}$, so the ratio is
+      $S_{xy}^2/(S_{xx} S_{yy})$, the squared correlation. On the loose cloud it is 0.548 / 0.957 =
+      0.57. The lines coincide only when the correlation is ±1.
+  - text: >-
+      Run `pca-lab run regression_lines --set "data.multiply=[1, 10]" --set "expect={}"`, which
+      multiplies $y$ by 10. Which of the lines still pass through the same places in the cloud?
+    answer: >-
+      Both regression lines do: on the loose cloud their slopes grow exactly tenfold, to 5.48 and
+      9.57. PC1's goes from 0.656 to 9.49, not to 6.56. Stretching one axis changes what is
+      perpendicular, so PC1 depends on the units.

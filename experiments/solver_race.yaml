@@ -49,8 +49,22 @@ expect:
     - {table: race, where: {solver: oja}, column: finished, equals: false}
 
 questions:
-  - numerical_gd and autograd_gd take the same path. Explain the ratio of their costs.
-  - rayleigh_quotient needs few steps. Where do its products go?
-  - >-
-    Who would win if staying within a tenth of a radian were enough? Guess from the curves, then try
-    --set "show=[{name: race, within_rad: 0.1}]".
+  - text: >-
+      `numerical_gd` and `autograd_gd` take the same path. Explain the ratio of their costs.
+    answer: >-
+      Central differences need two values of the objective for each of the 64 variables, so a
+      gradient costs 128 products. Autograd gets the whole gradient from two. Each also spends one
+      on choosing its step, so the ratio is 129 / 3 = 43.
+  - text: >-
+      `rayleigh_quotient` needs few steps. Where do its products go?
+    answer: >-
+      They go on factorising 64 × 64 matrices: to solve a linear system at each of its last steps,
+      and before that to test whether it is near enough to PC1. A factorisation is counted as 64 / 3
+      products, about 21.
+  - text: >-
+      Who would win if staying within a tenth of a radian were enough? Guess from the curves, then
+      run `pca-lab run solver_race --set "show=[{name: race, within_rad: 0.1}]" --set "expect={}"`.
+    answer: >-
+      `lanczos` and `lobpcg` still lead, but `power` now needs under three times their products,
+      where it needed about ten times those of `lanczos`. `oja`, which did not finish before, is in
+      the middle of the field. A fast rate pays most when you want many digits.

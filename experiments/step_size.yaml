@@ -1,13 +1,15 @@
 title: Too slow, right, oscillating and divergent
 about: >
-  Near the answer, a step of tangent_ascent multiplies the error by 1 − 2η(λ₁ − λ₂). A small η
-  creeps. A larger one overshoots and swings back, and past η = 1/(λ₁ − λ₂) each swing is wider
-  than the last. The sweep sets that predicted boundary beside the measured runs.
+  Near the answer, a step of `tangent_ascent` multiplies the error by
+  $1 - 2\eta(\lambda_1 - \lambda_2)$, where $\eta$ is the step size. A small $\eta$ creeps. A larger
+  one overshoots and swings back, and past $\eta = 1/(\lambda_1 - \lambda_2)$ the swings never die
+  down. Here the eigenvalues are 2 and 1. The sweep sets the predicted boundary beside the measured
+  runs.
 
 
-  A step size has units, too. The textbook's recipe fixes one, and it works on the textbook's
-  data. On the same points multiplied by ten it runs out of steps far from the answer, while a
-  step that follows the variance does not notice the change.
+  A step size has units, too. The textbook's recipe fixes one, and it works on the textbook's data.
+  On the same points multiplied by ten it runs out of steps far from the answer, while a step that
+  follows the variance does not notice the change.
 
 data: {name: spectrum, eigenvalues: [2, 1]}
 start: [1, 0]
@@ -55,6 +57,24 @@ expect:
     - {table: summary, where: {case: the same data × 10, solver: textbook}, column: angle_error_rad, above: 0.3}
 
 questions:
-  - Which η makes the factor zero? Why can no η do that with three different eigenvalues?
-  - The divergent run never flies off to infinity. What holds it back?
-  - By what factor must the textbook's step grow to make up for data multiplied by ten?
+  - text: >-
+      Which $\eta$ makes the factor zero? Why can no $\eta$ do that with three different
+      eigenvalues?
+    answer: >-
+      It is $\eta = 1/(2(\lambda_1 - \lambda_2))$, which is 0.5 here. With three eigenvalues, the
+      error towards PC3 has a factor of its own, $1 - 2\eta(\lambda_1 - \lambda_3)$. One $\eta$
+      cannot make both zero, and the best compromise makes them equal and opposite.
+  - text: >-
+      The divergent run never flies off to infinity. What holds it back?
+    answer: >-
+      The iterate is put back on the unit circle after each step, so only its angle can go wrong.
+      The factor above holds only near the answer. Further out the slope grows more slowly than the
+      error, so the run settles into a swing of 16.8° to either side.
+  - text: >-
+      By what factor must the textbook's step grow to make up for data multiplied by ten? Run
+      `pca-lab run step_size --set textbook.step_size=10 --set "expect={}"`, and look at the last
+      figure.
+    answer: >-
+      It must grow a hundredfold, because the gradient of 1/variance has shrunk a hundredfold. With
+      a step of 10, the run on the larger data follows the path that a step of 0.1 took on the
+      original.

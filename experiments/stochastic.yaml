@@ -23,8 +23,20 @@ expect:
     - {table: population_error_ends, column: enough_passes, below: 8}
 
 questions:
-  - >-
-    Predict the typical sampling error with four times the rows, then try --set data.n=16000.
-    One draw may be half or twice the typical error, so average ten, from --set seed=1 on.
-  - Why can a curve on the right dip below the sampling error for a while?
-  - Which of the two methods could learn from a stream of rows that is never stored?
+  - text: >-
+      Predict the typical sampling error with four times the rows, then run
+      `pca-lab run stochastic --set data.n=16000`.
+    answer: >-
+      The typical error goes as $1/\sqrt{n}$, so it halves. One draw may be half or twice the
+      typical error, though, and this one falls only from 0.034 to 0.027 rad.
+  - text: >-
+      Why can the error to the population's PC1 dip below the sampling error for a while?
+    answer: >-
+      On its way to the sample's PC1, an iterate may happen to pass nearer to the population's. That
+      is luck, and the solver cannot use it, because it never sees the population and so cannot know
+      when to stop.
+  - text: >-
+      Which of the two methods could learn from a stream of rows that is never stored?
+    answer: >-
+      Oja's rule could, because it uses a few rows and then forgets them. VR-PCA needs a product
+      with all the rows at the start of each epoch, so it must be able to read them again.

@@ -31,6 +31,22 @@ expect:
     - {table: centring, where: {line: PC1}, column: degrees_from_mean, above: 80}
 
 questions:
-  - Two standardised variables always put PC1 on a diagonal. Why, and what picks the diagonal?
-  - Name a table that you should not standardise, and say what doing so would inflate.
-  - Move the cloud onto the origin with --set data.offset=-5. What happens to the uncentred line?
+  - text: >-
+      Two standardised variables always put PC1 on a diagonal. Why, and what picks the diagonal?
+    answer: >-
+      Their covariance matrix has 1 on its diagonal and the correlation $r$ off it. Its eigenvectors
+      are (1, 1) and (1, −1), with the eigenvalues $1 + r$ and $1 - r$. So the sign of $r$ picks the
+      diagonal. Here $r$ is negative, and PC1 is at 135°. If $r$ is exactly 0, every direction ties.
+  - text: >-
+      Name a table that you should not standardise, and say what doing so would inflate.
+    answer: >-
+      One example is the pixels of a set of pictures. They share a unit, so their variances can be
+      compared as they are. A corner pixel that is almost always blank would be scaled up until its
+      rare specks counted as much as the middle of the picture.
+  - text: >-
+      Run `pca-lab run units --set data.offset=-5 --set "expect={}"`, which moves the cloud onto the
+      origin. What happens to the line that was not centred?
+    answer: >-
+      It falls onto PC1, to within a tenth of a degree. Without centring, the SVD sees about
+      $S + mm^\top$, where $m$ is the mean. Far from the origin the second term wins, and at the
+      origin it vanishes.
