@@ -13,6 +13,7 @@ COMMANDS = {
     "analyze": "the whole PCA of a CSV, TSV or xlsx table",
     "assign": "make each student a personal assignment, and the key",
     "check": "mark a submission or a class, and name the mistakes",
+    "notebooks": "write the lessons, and a tour of the lab, as notebooks",
     "explore": "open the interactive explorer and serve the HTTP API",
 }
 

@@ -12,6 +12,7 @@ from lab.experiment.headline import theory_overview
 from lab.report.markdown import render_markdown
 from lab.report.page import Section, Tone, render_page
 from lab.report.tables import by_case
+from lab.solvers.registry import list_solvers
 
 if TYPE_CHECKING:
     from lab.experiment.outcome import Outcome
@@ -36,7 +37,7 @@ def report_in_a_cell(outcome: Outcome) -> str:
         for exhibit in outcome.exhibits
     ]
     return render_page(
-        outcome.experiment.title or outcome.name,
+        outcome.experiment.title,
         "" if _teaches(outcome) else outcome.verdict,
         list(_sections(outcome, figures, files=[])),
         tone=_tone(outcome),
@@ -45,9 +46,15 @@ def report_in_a_cell(outcome: Outcome) -> str:
 
 
 def _teaches(outcome: Outcome) -> bool:
-    """Whether this is a lesson whose own claims hold. Its idea then leads, and not the verdict."""
+    """Whether the page should lead with its idea, because the verdict would be no news."""
     experiment = outcome.experiment
-    return bool(experiment.about and experiment.expect.checks and outcome.findings and outcome.ok)
+    if outcome.partial or not outcome.ok:
+        return False
+    if experiment.about and experiment.expect.checks:  # a lesson, whose own claims hold
+        return True
+    solvers = [each.solver for study in outcome.studies.values() for each in study.solvers.values()]
+    routine = all(solver.kind == "direct" and solver.name in list_solvers() for solver in solvers)
+    return bool(experiment.show) and routine and not outcome.troubles
 
 
 def _tone(outcome: Outcome) -> Tone:
@@ -84,15 +91,13 @@ def _sections(
 
 def _changes(outcome: Outcome) -> Section:
     experiment = outcome.experiment
-    text = ["This run differs from the experiment as written, through --set or changes:"]
-    if not outcome.ok:
-        text.insert(0, "The expectations were written for the experiment before it was changed.")
+    sentences = ["This run was changed by --set, or by changes in Python."]
     if experiment.about or experiment.questions:
-        text.insert(
-            0, "The figures are this run's. The introduction and questions stay as written."
-        )
+        sentences.append("The introduction and the questions describe it as it was before.")
+    if not outcome.ok:
+        sentences.append("The expectations were written for the experiment without these changes.")
     lines = [f"{key}={_as_typed(value)}" for key, value in outcome.changes.items()]
-    return Section("What was changed", text, code="\n".join(lines))
+    return Section("What was changed", [" ".join(sentences)], code="\n".join(lines))
 
 
 def _as_typed(value: Any) -> str:
@@ -139,7 +144,7 @@ def _questions(outcome: Outcome) -> Iterator[Section]:
 
 def _expectations(outcome: Outcome) -> Section:
     findings = sorted(outcome.findings, key=lambda finding: finding.holds)  # failures first
-    table: Any = {
+    table = {
         "expected": [finding.claim for finding in findings],
         "holds": [finding.holds for finding in findings],
         "seen": [finding.seen for finding in findings],
