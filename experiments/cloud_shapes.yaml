@@ -32,8 +32,8 @@ questions:
       Cover the outlier with a finger. Where would PC1 point, and what share would it hold?
     answer: >-
       The other 29 points are a round blob, so PC1 would point wherever chance left a little more
-      spread, and hold not much over half. For these points it turns by about a right angle, and its
-      share falls from 96% to 56%.
+      spread, and hold not much over half. For these points it turns by 60°, and its
+      share falls from 96% to 58%.
   - text: >-
       Draw the clouds again with `pca-lab run cloud_shapes --set seed=1`. In which cloud does PC1
       move the most, and why?

@@ -1,6 +1,5 @@
 """Write the lessons, and a tour of the lab, as notebooks for Jupyter or Colab."""
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from lab.report import terminal
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="pca-lab notebooks", description=__doc__)
+    parser = terminal.Parser(prog="pca-lab notebooks", description=__doc__)
     parser.add_argument("folder", metavar="DIR", type=Path, help="where to write them")
     parser.add_argument(
         "experiments",

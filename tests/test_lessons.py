@@ -65,7 +65,8 @@ def test_the_claim_holds_and_each_figure_has_its_numbers(lesson):
     assert [(each.claim, each.seen) for each in outcome.findings if not each.holds] == []
     experiment = outcome.experiment
     assert experiment.expect.checks and experiment.about
-    assert 2 <= len(experiment.questions) <= 3
+    assert 2 <= len(experiment.questions) <= 4
+    assert all(question.answer for question in experiment.questions)
     assert catalogue()["Lessons"][lesson] == experiment.title
     for exhibit in outcome.exhibits:
         assert exhibit.tables() or exhibit.name in outcome.own_tables
