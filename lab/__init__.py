@@ -9,16 +9,17 @@ from lab.core.version import VERSION
 if TYPE_CHECKING:
     from lab.analysis.api import pca
     from lab.engine.fit import solve
-    from lab.experiment.api import compare, run_experiment
+    from lab.experiment.api import compare, load, run_experiment
     from lab.solvers.registry import list_solvers
 
 __version__ = VERSION
-__all__ = ["InputError", "compare", "list_solvers", "pca", "run_experiment", "solve"]
+__all__ = ["InputError", "compare", "list_solvers", "load", "pca", "run_experiment", "solve"]
 
 # Loaded on first use, so that `--help` does not wait for NumPy.
 _HOMES = {
     "compare": "lab.experiment.api",
     "list_solvers": "lab.solvers.registry",
+    "load": "lab.experiment.api",
     "pca": "lab.analysis.api",
     "run_experiment": "lab.experiment.api",
     "solve": "lab.engine.fit",

@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
             jobs=arguments.jobs,
             scheduler=arguments.scheduler,
             progress=progress,
+            announce=progress.announce,
         )
 
     terminal.say(f"{outcome.experiment.title}\n{outcome.basis}\n".lstrip())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -14,6 +14,7 @@ from lab.core.arrays import Array
 from lab.core.directions import angle_between
 from lab.core.problem import Problem
 from lab.engine.reference import Reference, reference_for
+from lab.engine.run import Run
 from lab.engine.settings import Settings
 from lab.engine.sweep_table import sweep_table
 
@@ -38,6 +39,27 @@ class Study:
     seconds: dict[str, float]
     row_labels: dict[str, Array]  # the data's text columns
     population: Array | None  # the covariance matrix that the data was drawn from, if known
+    run_of: Callable[[int], Run] | None = None  # what was asked for, by a row of the summary
+    time_runs: Callable[[], Array] | None = None
+
+    def settings_of(self, row: int) -> Settings:
+        label = self.summary["solver"][row]
+        return self.run_of(row).settings if self.run_of else self.solvers[label]
+
+    def problem_of(self, row: int) -> Problem:
+        return self.run_of(row).problem if self.run_of else self.problem
+
+    @cached_property
+    def run_seconds(self) -> Array:
+        """For each row of the summary, the seconds that its run takes alone."""
+        if self.time_runs:
+            return self.time_runs()
+        return np.array([self.seconds[label] for label in self.summary["solver"]])
+
+    @property
+    def run_timings(self) -> pd.DataFrame:
+        runs = self.summary[["run", "solver", *self.swept, "repeat"]]
+        return runs.assign(seconds=self.run_seconds).drop_duplicates("run", ignore_index=True)
 
     @property
     def is_sweep(self) -> bool:

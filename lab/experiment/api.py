@@ -1,19 +1,25 @@
-"""`lab.run_experiment` and `lab.compare`."""
+"""`lab.run_experiment`, which calls the four stages in turn, `lab.compare` and `lab.load`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lab.core.errors import unknown
+from lab.core.options import validate
+from lab.core.printing import printable
 from lab.experiment.bundled import find_experiment, job_source
-from lab.experiment.changes import Changes
 from lab.experiment.document import Document, read_document
-from lab.experiment.overrides import override
 from lab.experiment.plan import make_plans
+from lab.experiment.reading import change, in_order, read_cases
+from lab.experiment.schema import Conditions, Data
+from lab.experiment.source import DataSource
 from lab.report.folder import Destination
+from lab.report.terminal import Progress, harmless
 from lab.solvers.registry import list_solvers
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lab.experiment.outcome import Outcome
 
 FORMATS = ("png", "svg", "pdf")
@@ -27,12 +33,14 @@ def run_experiment(
     figures: str | None = "png",
     jobs: int = 1,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
+    announce: Callable[[str], None] | None = None,
 ) -> "Outcome":
     """Run an experiment file, a bundled experiment, or a mapping with the same keys.
 
     Nothing is written unless `out` names a folder. `changes` does what `--set` does, `figures` is
     a file format or None for tables alone, and `progress(done, total)` is told of finished runs.
+    `announce(label)` is told whenever a solver of the user's own is about to run.
     """
     if figures is not None and figures not in FORMATS:
         raise unknown("figure format", figures, FORMATS)
@@ -40,10 +48,8 @@ def run_experiment(
         document = Document(dict(experiment))
     else:
         document = read_document(find_experiment(experiment))
-    folder = document.path.parent if document.path else Path()
     with document.locating():
-        asked = Changes(changes or {}, folder, document.other_origins)
-        plans = make_plans(document.content, folder, asked)
+        plans = make_plans(read_cases(document, changes or {}))
     if out is not None:
         if not isinstance(out, Destination):
             out = Destination(Path(out), "run", source=job_source(experiment))
@@ -51,27 +57,27 @@ def run_experiment(
 
     # Loaded only now, so that a mistake in the file is reported without the wait.
     from lab.experiment.outcome import Outcome
-    from lab.experiment.runner import run_plans
+    from lab.experiment.running import run_plans
     from lab.experiment.saving import save
-    from lab.views.exhibit import load_matplotlib
 
-    errand = load_matplotlib if out is not None and figures else None
     with document.locating(everything=False):
-        outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress, errand))
+        outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress, announce))
         outcome.changes = dict(changes or {})
         if document.path:
             outcome.name = document.path.stem
         outcome.findings  # noqa: B018 (a check on a missing column is reported with its line)
         if out is not None:
-            outcome.folder = save(outcome, out, figures)
+            save(outcome, out, figures)
+            for note in outcome.folder_notes:
+                print(printable(harmless(note)))
     return outcome
 
 
 def compare(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: Any) -> "Outcome":
     """Run several solvers on X, by default all of them, and judge each against the SVD.
 
-    A solver is given as in an experiment file, or as a generator function. Other keys of an
-    experiment, such as `scale` and `seed`, may follow, and so may options such as `tol`.
+    A solver is given as in an experiment file, or as your own function or estimator. Other keys
+    of an experiment, such as `scale` and `seed`, may follow, and so may options such as `tol`.
     """
     chosen = list_solvers() if solvers is None else solvers
     content = {
@@ -79,6 +85,23 @@ def compare(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: An
         "solvers": list(chosen) if isinstance(chosen, tuple) else chosen,
         "k": k,
     }
-    for key, value in keys.items():
-        override(content, key, value, Path())
+    for key, value in in_order(keys):
+        change(content, key, value, Path())
     return run_experiment(content)
+
+
+def load(name: str, *, seed: int = 0, **options: Any) -> "pd.DataFrame":
+    """A data set from `pca-lab list` as a DataFrame, with the rows that an experiment would get.
+
+    The options are those that `data` takes in an experiment. The columns are the variables, and
+    labels such as iris's species are in the index.
+    """
+    import pandas as pd
+
+    seed = validate(Conditions, {"seed": seed}).seed
+    source = DataSource(validate(Data, {"name": name, **options}), Path(), files={})
+    table = source.table(seed, repeat=0)
+    frame = pd.DataFrame(table.values, columns=table.names, copy=True)
+    if table.labels:
+        frame.index = pd.DataFrame(table.labels).set_index(list(table.labels)).index
+    return frame

@@ -26,7 +26,7 @@ class Finding:
 def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
     summary = study.summary
     for contender in plan.contenders:
-        expect = contender.expect
+        expect = contender.expect or plan.experiment.expect
         wanted = {"status": expect.status, "verdict": expect.verdict}
         claims = [f"has the {name} {value}" for name, value in wanted.items() if value]
         if expect.agree_within_rad and not expect.verdict:
@@ -48,7 +48,7 @@ def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
                 f"in {len(broken):,} of {rows.sum():,} rows, such as: " if rows.sum() > 1 else ""
             )
             seen = f"{count}{', '.join(filter(None, (status, verdict)))}. {reason}"
-        case = f"{plan.case}: " if plan.case else ""
+        case = f"{plan.case.label}: " if plan.case.label else ""
         yield Finding(f"{case}{contender.label} {' and '.join(claims)}", not len(broken), seen)
 
 

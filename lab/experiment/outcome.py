@@ -13,7 +13,7 @@ from lab.core.printing import printable
 from lab.engine.study import Study
 from lab.experiment.expectations import Finding, check_solvers, check_table
 from lab.experiment.headline import overview, troubles, verdict_line
-from lab.experiment.plan import Plan, blaming_case
+from lab.experiment.plan import Plan
 from lab.experiment.report import report_in_a_cell
 from lab.experiment.schema import ShowEntry
 from lab.report.tables import by_case
@@ -27,12 +27,16 @@ MAX_DATA_CELLS = 200_000  # past this, data.csv is not written
 
 
 class Outcome:
-    def __init__(self, plans: Sequence[Plan], studies: Mapping[str, Study], partial: bool) -> None:
-        self.plans = {plan.case: plan for plan in plans if plan.case in studies}
+    def __init__(
+        self, plans: Sequence[Plan], studies: Mapping[str, Study], interruption: str
+    ) -> None:
+        self.plans = {plan.case.label: plan for plan in plans if plan.case.label in studies}
         self.studies = studies
-        self.partial = partial  # Ctrl-C stopped a sweep, and these are the runs that had finished
+        self.interruption = interruption  # what cut a sweep short, if anything did
+        self.partial = bool(interruption)  # these are then the runs that had finished
         self.experiment = plans[0].experiment
         self.folder: Path | None = None  # where its files were written
+        self.folder_notes: list[str] = []  # where the user's changes to earlier files were kept
         self.name = "Experiment"  # or its file's, without .yaml
         self.changes: Mapping[str, Any] = {}  # what --set changed
         self._analyses: dict[str, Any] = {}
@@ -55,6 +59,8 @@ class Outcome:
 
     def table(self, name: str) -> pd.DataFrame:
         """Any table of the run, by its file's name without .csv."""
+        if name == "timings" and any(plan.is_timed for plan in self.plans.values()):
+            return by_case({case: study.run_timings for case, study in self.studies.items()})
         if name in ("summary", "trajectories", "agreement", "sweep", "timings", "data"):
             return by_case({case: getattr(study, name) for case, study in self.studies.items()})
         drawn = {name: table for each in self.exhibits for name, table in each.tables().items()}
@@ -74,7 +80,10 @@ class Outcome:
     def verdict(self) -> str:
         line = verdict_line(self.table("summary"))
         if self.partial:
-            return f"Partial results: the sweep was interrupted. {line}"
+            cause = self.interruption.removeprefix("Interrupted.")
+            return " ".join(
+                filter(None, ["Partial results: the sweep was interrupted.", cause, line])
+            )
         if failed := sum(not finding.holds for finding in self.findings):
             return f"{failed} of {len(self.findings)} expectations failed. {line}"
         return line + (" Every expectation holds." if self.findings else "")
@@ -88,11 +97,11 @@ class Outcome:
         for case, plan in self.plans.items():
             findings += check_solvers(plan, self.studies[case])
             for place, check in enumerate(plan.experiment.expect.checks):
-                if ("expect",) in plan.changed or ("expect", "checks") in plan.changed:
+                if ("expect",) in plan.case.changed or ("expect", "checks") in plan.case.changed:
                     check = check.model_copy(update={"where": {"case": case, **check.where}})
                 if check not in checked:  # every case inherits the top level's
                     checked.append(check)
-                    with blaming_case(plan.changed), inside("expect", "checks", place):
+                    with plan.case.blamed(), inside("expect", "checks", place):
                         findings.append(check_table(check, self.table(check.table)))
         return findings
 
@@ -103,8 +112,7 @@ class Outcome:
     @property
     def notes(self) -> list[str]:
         """What was left out of the data, or assumed about it."""
-        notes = (plan.notes + plan.table.notes + plan.problem.notes for plan in self.plans.values())
-        return list(dict.fromkeys(note for each in notes for note in each))
+        return list(dict.fromkeys(note for plan in self.plans.values() for note in plan.notes))
 
     @cached_property
     def overview(self) -> pd.DataFrame:
@@ -135,7 +143,7 @@ class Outcome:
         names = ["summary", "trajectories", "agreement", "timings"]
         if any(study.is_sweep for study in studies):
             names.append("sweep")
-        one_set = all(plan.has_one_data_set for plan in self.plans.values())
+        one_set = all(plan.problems.is_one_data_set for plan in self.plans.values())
         small = sum(study.problem.X.size for study in studies) <= MAX_DATA_CELLS
         return [*names, "data"] if one_set and small else names
 
@@ -152,15 +160,15 @@ class Outcome:
         from lab.analysis.api import analyse
 
         if case not in self._analyses:
-            plan = self.plans[case]
-            scale, ddof = plan.experiment.scale, plan.experiment.ddof
-            self._analyses[case] = analyse(plan.table, scale=scale, ddof=ddof)
+            table, first = self.plans[case].problems.table, self.studies[case].problem
+            self._analyses[case] = analyse(table, scale=first.scale, ddof=first.ddof)
         return self._analyses[case]
 
     @property
     def basis(self) -> str:
         """Which matrix and divisor the solvers worked on."""
-        matrices = dict.fromkeys(study.problem.description for study in self.studies.values())
+        plans = self.plans.values()
+        matrices = dict.fromkeys(text for plan in plans for text in plan.problems.descriptions())
         return f"PCA of {'; and of '.join(matrices)}."
 
     def __repr__(self) -> str:

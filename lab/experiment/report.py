@@ -153,7 +153,8 @@ def _expectations(outcome: Outcome) -> Section:
 
 
 def _data_line(plan: Plan) -> str:
-    data, problem = plan.experiment.data, plan.problem
+    data, problem = plan.experiment.data, plan.problems.first
     source = data.name or (Path(data.file).name if data.file else "Points given in the experiment")
-    first = "" if plan.has_one_data_set else " in the first trial"
-    return f"{source}: {problem.n:,} rows of {problem.d:,} variables{first}. {plan.table.credit}"
+    first = "" if plan.problems.is_one_data_set else " in the first trial"
+    credit = plan.problems.table.credit
+    return f"{source}: {problem.n:,} rows of {problem.d:,} variables{first}. {credit}"

@@ -1,24 +1,25 @@
-"""Writes an outcome's folder: tables, figures, report.html and run.json."""
+"""Stage 4, save: an outcome's tables, figures, report.html and run.json."""
 
+import json
 import platform
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lab.core.version import VERSION
+from lab.experiment.contenders import Contender
 from lab.experiment.outcome import MAX_DATA_CELLS, Outcome
 from lab.experiment.plan import Plan
 from lab.experiment.report import report_page
+from lab.experiment.sweep import as_text
 from lab.report.folder import Destination, writing
 from lab.report.manifest import read_manifest
-from lab.report.terminal import say
 from lab.views.exhibit import save_exhibits
 
 
-def save(outcome: Outcome, destination: Destination, file_format: str | None) -> Path:
-    """Returns the folder used: partial results never replace earlier ones."""
+def save(outcome: Outcome, destination: Destination, file_format: str | None) -> None:
+    """Partial results never replace earlier ones."""
     if outcome.partial and read_manifest(destination.check()).checksums:
         destination = replace(destination, folder=destination.check() / "partial", is_default=False)
     plans = outcome.plans
@@ -28,13 +29,13 @@ def save(outcome: Outcome, destination: Destination, file_format: str | None) ->
         else {"cases": {c: _resolved(p) for c, p in plans.items()}}
     )
     record: dict[str, Any] = {
-        "experiment": resolved,
+        "experiment": json.loads(json.dumps(resolved, default=_as_json)),
         "versions": _versions(),
         "partial": outcome.partial,
     }
     record |= {"basis": outcome.basis, "verdict": outcome.verdict}
     inputs = [
-        plan.folder / plan.experiment.data.file
+        plan.case.folder / plan.experiment.data.file
         for plan in plans.values()
         if plan.experiment.data.file
     ]
@@ -44,31 +45,39 @@ def save(outcome: Outcome, destination: Destination, file_format: str | None) ->
         figures = save_exhibits(outcome.exhibits, draft.path, file_format, tables)
         page = report_page(outcome, figures, [f"{table}.csv" for table in tables])
         (draft.path / "report.html").write_text(page, encoding="utf-8")
-    for note in draft.notes:
-        say(note)
-    return draft.folder
+    outcome.folder, outcome.folder_notes = draft.folder, draft.notes
 
 
 def _resolved(plan: Plan) -> dict[str, Any]:
     """The experiment with every default spelt out."""
-    experiment = plan.experiment
+    experiment, problem = plan.experiment, plan.problems.first
     content = experiment.model_dump(
         exclude={"cases": True, "solvers": True, "data": {"points"}}, exclude_none=True
     )
-    if experiment.data.points is not None and plan.problem.X.size <= MAX_DATA_CELLS:
-        content["data"]["points"] = np.asarray(experiment.data.points, dtype=float).tolist()
-    content["sweep"], content["solvers"] = plan.sweep.axes, []
-    for entry, contender in zip(experiment.solvers, plan.contenders, strict=True):
-        settings = contender.settings({})
-        name = entry.name if isinstance(entry.name, str) else settings.solver.name
-        limits = {"tol": settings.tol, "max_steps": settings.max_steps}
-        options = {**settings.options, **({} if settings.solver.kind == "direct" else limits)}
-        fixed = {
-            key: value for key, value in options.items() if key not in contender.swept.values()
-        }
-        expect = {"expect": entry.expect.model_dump(exclude_none=True)} if entry.expect else {}
-        content["solvers"].append({"name": name, "label": contender.label, **fixed, **expect})
+    if experiment.data.points is not None and problem.n * problem.d <= MAX_DATA_CELLS:
+        content["data"]["points"] = problem.X.astype(float)
+    if experiment.repeats.vary == "both":
+        content["repeats"] = experiment.repeats.count
+    content["sweep"] = plan.sweep.axes
+    content["solvers"] = [_resolved_solver(plan, contender) for contender in plan.contenders]
     return content
+
+
+def _resolved_solver(plan: Plan, contender: Contender) -> dict[str, Any]:
+    settings = plan.first_settings(contender)
+    limits = {"tol": settings.tol, "max_steps": settings.max_steps}
+    options = {**settings.options, **({} if settings.solver.kind == "direct" else limits)}
+    options |= {name: value for name, value in contender.options.items() if name not in options}
+    entry = {"name": contender.name, "label": contender.label}
+    entry |= {name: v for name, v in options.items() if name not in contender.swept.values()}
+    if contender.expect and contender.expect is not plan.experiment.expect:
+        entry["expect"] = contender.expect.model_dump(exclude_none=True)
+    return entry
+
+
+def _as_json(value: Any) -> Any:
+    """What stands in run.json for an array, a function or an estimator."""
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else as_text(value)
 
 
 def _versions() -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The keys of an experiment file."""
 
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
@@ -119,21 +120,45 @@ class Range(Strict):
     log: bool = False
 
 
-class Experiment(Strict):
-    title: Text = ""
-    about: Text = ""
-    questions: Annotated[list[Annotated[Question, BeforeValidator(_as_question)]], Listed] = []
+def as_repeats(value: Any) -> Any:
+    """`20` is short for `{count: 20}`."""
+    return value if isinstance(value, Mapping) else {"count": value}
+
+
+class Repeats(Strict):
+    count: Count
+    vary: Literal["start", "data", "both"] = "both"
+
+    def varies(self, what: Literal["start", "data"]) -> bool:
+        return self.count > 1 and self.vary in (what, "both")
+
+
+class Lineup(Strict):
+    solvers: Annotated[
+        list[Annotated[SolverEntry, BeforeValidator(as_entry)]], Field(min_length=1), Listed
+    ]
+
+
+class Conditions(Strict):
+    """The keys of an experiment that a sweep may vary, beside `start` and those of `data`."""
+
     seed: Whole = 0
-    data: Annotated[Data, BeforeValidator(as_data)]
     scale: bool = False
     ddof: Whole = 1
     k: Count = 1
-    start: list[Number] | None = None
-    solvers: Annotated[
-        list[Annotated[SolverEntry, BeforeValidator(as_entry)]], Field(min_length=1), Listed
-    ] = Field(default=["svd"], validate_default=True)
+
+
+class Experiment(Conditions):
+    title: Text = ""
+    about: Text = ""
+    questions: Annotated[list[Annotated[Question, BeforeValidator(_as_question)]], Listed] = []
+    data: Annotated[Data, BeforeValidator(as_data)]
+    start: Any = None  # checked by the engine, as for `solve`
+    solvers: Any = None  # checked as a `Lineup`, once for all the cases
     sweep: dict[str, Any] = {}
-    repeats: Count = 1
+    repeats: Annotated[Repeats, BeforeValidator(as_repeats)] = Field(
+        default=1, validate_default=True
+    )
     record: Literal["auto", "log"] = "auto"
     cases: dict[Text, dict[str, Any] | None] = {}
     show: Annotated[list[Annotated[ShowEntry, BeforeValidator(as_entry)]], Listed] | None = None

@@ -10,10 +10,15 @@ import numpy as np
 from lab.core.errors import InputError, inside, unknown
 from lab.core.inputs import as_matrix, variable_names
 from lab.core.options import validate
-from lab.data.sets import find_data_set
+from lab.data.sets import all_data_sets, find_data_set
 from lab.data.table import ReadingOptions, Table
 from lab.engine.starts import DATA_STREAM, random_stream
 from lab.experiment.schema import SOURCES, Data
+
+
+def whole_number_keys(data: Data) -> set[str]:
+    known = data.name in all_data_sets()
+    return find_data_set(str(data.name)).options.whole_numbers if known else set()
 
 
 def check_data_keys(data: Data, keys: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """Where a solver comes from: the registry, a function, or a user's file as `mine.py:f`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,12 @@ class SolverSource:
         return cls(UserCode.read(name, folder) if names_a_file(name) else name)
 
     def load(self) -> Solver:
+        return self._solver
+
+    @cached_property
+    def _solver(self) -> Solver:
         return find_solver(self.given.load() if isinstance(self.given, UserCode) else self.given)
 
-
-def entry_label(name: Any, label: Any) -> str:
-    if label is not None:
-        return str(label)
-    return name if isinstance(name, str) else find_solver(name).name
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the loaded solver, whose module the other process may not have."""
+        return SolverSource, (self.given,)

@@ -111,15 +111,15 @@ def test_a_cluster_changes_nothing_and_needs_no_copy_of_the_users_file(
 ):
     from distributed import LocalCluster
 
-    from lab.experiment import runner
+    from lab.experiment import running
 
-    here, run_plans = lab.run_experiment(with_own_solver), runner.run_plans
+    here, run_plans = lab.run_experiment(with_own_solver), running.run_plans
 
     def without_the_file(*arguments):
         with_own_solver.with_name("mine.py").unlink()
         return run_plans(*arguments)
 
-    monkeypatch.setattr(runner, "run_plans", without_the_file)
+    monkeypatch.setattr(running, "run_plans", without_the_file)
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
