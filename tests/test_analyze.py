@@ -26,7 +26,7 @@ def test_the_report(table, capsys):
     assert "correlation matrix, divisor n − 1" in printed.out
     page = Path("results/t/report.html").read_text(encoding="utf-8")
     assert "<script>" not in page
-    assert page.count("data:image/png") == 4
+    assert page.count("<figure>") >= 4  # each picture comes in pieces, which stack on a phone
     assert "http" not in page.replace("data:image", "").split("<img")[0]
     assert all(word in page for word in ("prcomp", "cross-validation", "Biplot of PC2 and PC3"))
     scores = pd.read_csv("results/t/scores.csv")

@@ -21,6 +21,8 @@ from lab.engine.sweep_table import sweep_table
 if TYPE_CHECKING:
     import pandas as pd  # loaded with the first study: views are listed and checked without it
 
+PROBLEM_KEYS = ("data", "scale", "ddof", "seed")
+
 
 @dataclass(frozen=True)
 class Study:
@@ -64,6 +66,11 @@ class Study:
     @property
     def is_sweep(self) -> bool:
         return self.trials > 1 or bool(self.swept)
+
+    @property
+    def data_keys(self) -> list[str]:
+        """The swept keys that change the problem, and not only how it is solved."""
+        return [key for key in self.swept if key.partition(".")[0] in PROBLEM_KEYS]
 
     @property
     def reference(self) -> Reference:

@@ -32,6 +32,11 @@ def sweep_table(summary: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         "angle_error_rad": summary["angle_error_rad"],
         "measured_rate": summary["measured_rate"],
     }
+    if "evaluations" in summary:
+        evaluations = summary["evaluations"] + summary["gradient_evaluations"]
+        measured |= {"evaluations": evaluations.where(arrived, np.inf), "length": summary["length"]}
+    if "seconds" in summary:
+        measured["seconds"] = summary["seconds"].where(agrees, np.inf)
     # Likewise in theory, so that both medians are of the same runs.
     predicted = {
         "predicted_rate": summary["predicted_rate"],

@@ -1,47 +1,53 @@
 """Figures that carry the lab's style with them, and leave pyplot and the user's rcParams alone."""
 
 import io
+import sys
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from PIL import Image
 
-from lab.report.style import COLOURS, INK
+from lab.report.layout import FittingLayout
+from lab.report.style import COLOURS, INK, mixed
 
 DPI = 150
+FONTS = ["DejaVu Sans", "IPAexGothic"]  # the second supplies Japanese glyphs
 
-_SETTINGS: dict[Any, Any] = {
-    "font.family": ["DejaVu Sans", "IPAexGothic"],  # the second supplies Japanese glyphs
-    "font.size": 12,
+# These hold wherever a view draws. In a user's own axes, the rest of the style is the user's.
+_ESSENTIALS: dict[Any, Any] = {
+    "font.family": FONTS,
     "text.parse_math": False,  # a column called cost_$_per_$ is not a formula
     "text.usetex": False,
-    "text.color": INK,
     "axes.formatter.use_mathtext": False,
+    "legend.handlelength": 2.6,
+}
+_STYLE: dict[Any, Any] = {
+    "font.size": 12,
     "axes.formatter.limits": (-4, 6),
-    "axes.prop_cycle": f"cycler('color', {list(COLOURS)})",
+    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.grid": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 13,
     "axes.titley": 1.0,  # a fixed height spares a measurement of every tick label
     "axes.axisbelow": True,
-    "figure.constrained_layout.h_pad": 0.08,
-    "figure.constrained_layout.w_pad": 0.08,
     "figure.titlesize": 15,
     "figure.titleweight": "bold",
-    "grid.color": "#E6E6E6",
     "legend.fontsize": 11,
     "legend.frameon": False,
-    "legend.handlelength": 2.6,
     "lines.linewidth": 2.2,
+    "savefig.facecolor": "auto",
     "svg.hashsalt": "pca-lab",  # the same figure gives the same bytes
 }
 
@@ -52,16 +58,53 @@ if (_package := find_spec("matplotlib_fontja")) and _package.origin:
     fontManager.ttflist.append(replace(fontManager.ttflist[-1], weight=700))
 
 
-def styled() -> AbstractContextManager[None]:
+@dataclass(frozen=True)
+class Theme:
+    """The background, and the ink that shows on it. Files always have the default."""
+
+    paper: str = "#FFFFFF"
+
+    @classmethod
+    def on(cls, *layers: Any) -> "Theme":
+        """The theme of the first of these colours that is not see-through."""
+        return next((cls(to_hex(each)) for each in layers if to_rgba(each)[3] > 0.5), cls())
+
+    @classmethod
+    def behind(cls, axes: Axes) -> "Theme":
+        return cls.on(axes.get_facecolor(), axes.figure.figure.get_facecolor())
+
+    @property
+    def settings(self) -> dict[Any, Any]:
+        brightness = np.dot(to_rgba(self.paper), [0.3, 0.59, 0.11, 0])
+        ink = INK if brightness > 0.5 else "#EEEEEE"
+        inked = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
+        papered = ("axes.facecolor", "figure.facecolor")
+        grid = {"grid.color": mixed(self.paper, ink, 0.12 if ink == INK else 0.22)}
+        return dict.fromkeys(inked, ink) | dict.fromkeys(papered, self.paper) | grid
+
+
+LIGHT = Theme()
+
+
+def styled(theme: Theme = LIGHT) -> AbstractContextManager[None]:
     """Draw inside this block."""
-    return matplotlib.rc_context(_SETTINGS)
+    return matplotlib.rc_context(_ESSENTIALS | _STYLE | theme.settings)
+
+
+def as_guest(theme: Theme) -> AbstractContextManager[None]:
+    """Draw into a user's own axes inside this block."""
+    return matplotlib.rc_context(_ESSENTIALS | theme.settings | {"legend.fontsize": "small"})
 
 
 class LabFigure(Figure):
     """Ticks are made while a figure is rendered, so the style must hold then too."""
 
+    def __init__(self, *args: Any, theme: Theme = LIGHT, **keys: Any) -> None:
+        self.theme = theme
+        super().__init__(*args, **keys | {"facecolor": theme.paper, "layout": FittingLayout()})
+
     def draw(self, renderer: RendererBase) -> None:
-        with styled():
+        with styled(self.theme):
             super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
@@ -69,22 +112,43 @@ class LabFigure(Figure):
         self.savefig(buffer, format="png")
         return buffer.getvalue()
 
+    def _repr_mimebundle_(self, **_formats: Any) -> None:
+        """A notebook shows a cell's value and then every open figure, so this one now closes."""
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot and "inline" in pyplot.get_backend():
+            pyplot.close(self)
+
+
+def pyplot_figure() -> LabFigure:
+    """A figure that pyplot knows and shows, light or dark as the user's own figures are."""
+    import matplotlib.pyplot as plt
+
+    theme = Theme.on(matplotlib.rcParams["figure.facecolor"])
+    figure = plt.figure(FigureClass=LabFigure, theme=theme)
+    assert isinstance(figure, LabFigure)
+    return figure
+
 
 def encode(figure: Figure, file_format: str) -> bytes:
     """The figure as a png, svg or pdf file, without a date in it."""
+    if file_format == "png":
+        return png_bytes(pixels(figure))
     buffer = io.BytesIO()
+    undated = {"Date" if file_format == "svg" else "CreationDate": None}
     with styled():
-        if file_format == "png":
-            _pixels(figure).save(buffer, "PNG", compress_level=3, dpi=(DPI, DPI))
-        else:
-            undated = {"Date" if file_format == "svg" else "CreationDate": None}
-            figure.savefig(buffer, format=file_format, dpi=DPI, metadata=undated)
+        figure.savefig(buffer, format=file_format, dpi=DPI, metadata=undated)
     return buffer.getvalue()
 
 
-def _pixels(figure: Figure) -> Image.Image:
+def pixels(figure: Figure) -> Image.Image:
     """One pass over the figure. `savefig` makes two, and compresses an alpha channel as well."""
     figure.set_dpi(DPI)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=3, dpi=(DPI, DPI))
+    return buffer.getvalue()

@@ -11,7 +11,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Annotation, Text
 
 from lab.core.arrays import Array
-from lab.report.style import GREY
+from lab.report.style import GREY, paper
 
 # Where a name may go: a distance in points and a turn from straight outwards, nearest first.
 _TURNS = np.radians([0, *(sign * turn for turn in range(20, 181, 20) for sign in (1, -1))])
@@ -49,7 +49,7 @@ class PointLabels(Artist):
                 ha="center",
                 va="center",
                 arrowprops=leader,
-                bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.8},
+                bbox={"facecolor": paper(), "edgecolor": "none", "alpha": 0.75, "pad": 0.8},
                 zorder=6,
                 **style,
             )

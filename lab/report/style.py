@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 from unicodedata import east_asian_width
@@ -11,9 +12,10 @@ import numpy as np
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure, FigureBase
 
-# Okabe and Ito's colours without the yellow, then three of Paul Tol's: safe for colour-blind eyes.
+# Okabe and Ito's colours without the yellow, safe for colour-blind eyes; then three more. All
+# show on white and on black.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
     "#0072B2",
     "#D55E00",
@@ -22,13 +24,16 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
     "#CC79A7",
     "#56B4E9",
 )
-INK, GREY, PALE = "#222222", "#777777", "#CCCCCC"
-COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#332288", "#999933", "#882255")
+GREY = "#777777"
+INK = "#222222"  # on a light background; `ink()` suits the one that is being drawn on
+COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#7755CC", "#999933", "#BB3355")
 DASHES = ("-", (0, (5, 1.5)), (0, (6, 1.5, 1.5, 1.5)), (0, (2.5, 1.2)))
 MARKERS = "osD^vph<>d*"  # none looks like the cross that marks a failure
+MAX_LEGEND_LABEL = 60
 
 Look = dict[str, Any]  # keyword arguments for matplotlib
 
+_UNSEEN = ("None", "None")  # the dashes and the marker of a note
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -37,9 +42,32 @@ def line_style(index: int) -> Look:
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
-def darker(colour: str) -> str:
+def ink() -> str:
+    """The colour of text and thin lines. Like those below, it is known only while drawing."""
+    from matplotlib import colors, rcParams
+
+    return colors.to_hex(rcParams["text.color"])
+
+
+def paper() -> str:
+    from matplotlib import colors, rcParams
+
+    return colors.to_hex(rcParams["axes.facecolor"])
+
+
+def pale(share: float = 0.25) -> str:
+    """The background, with a share of ink in it."""
+    return mixed(paper(), ink(), share)
+
+
+def bolder(colour: str) -> str:
     """A shade that shows on top of the colour, and still belongs to it."""
-    return "#" + bytes(int(0.6 * part) for part in bytes.fromhex(colour[1:])).hex()
+    return mixed(colour, ink(), 0.45)
+
+
+def mixed(colour: str, other: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(own + share * (theirs - own)) for own, theirs in pairs).hex()
 
 
 def marker(index: int) -> str:
@@ -49,13 +77,17 @@ def marker(index: int) -> str:
 def shorten(label: str, limit: int = 28) -> str:
     """A user's label on one line, cut so that it cannot squeeze the plot away."""
     label = "".join(character if character.isprintable() else " " for character in label)
-    widths = [2 if east_asian_width(character) in "WF" else 1 for character in label]
+    widths = _widths(label)
     if sum(widths) <= limit:
         return label
     # Labels often differ only at the end, so the middle goes.
     head = int(np.searchsorted(np.cumsum(widths), limit * 0.6, side="right"))
     tail = int(np.searchsorted(np.cumsum(widths[::-1]), limit * 0.4 - 1, side="right"))
     return f"{label[:head]}…{label[len(label) - tail :]}"
+
+
+def _widths(label: str) -> list[int]:
+    return [2 if east_asian_width(character) in "WF" else 1 for character in label]
 
 
 def power_of_ten(value: float, _position: float | None = None) -> str:
@@ -80,35 +112,58 @@ def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
     axis.set_minor_locator(NullLocator())
 
 
+def grid_shape(plots: int) -> tuple[int, int]:
+    """How many plots lie across and down."""
+    across = 2 if plots == 4 else min(max(plots, 1), 3)
+    return across, max(math.ceil(plots / across), 1)
+
+
+def note(axes: Axes, text: str) -> Artist:
+    """A legend entry that is words alone, for what could not be drawn."""
+    return axes.plot([], [], linestyle="", label=text)[0]
+
+
 def legend_beside(axes: Axes, handles: Sequence[Artist] | None = None) -> None:
     """A legend to the right of the plot, where it cannot hide data."""
     if handles is None:
         handles = axes.get_legend_handles_labels()[0]
-    labels = [shorten(str(handle.get_label()), 48) for handle in handles]
-    size = "small" if len(handles) > 12 else None
-    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=size)
+    if handles:
+        labels = [shorten(str(handle.get_label()), MAX_LEGEND_LABEL) for handle in handles]
+        axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1))
 
 
-def share_legend(figure: Figure, panels: int, width: float) -> bool:
-    """Swap the panels' legends for one below them, if no label or look would mean two things."""
+def legend_below(panel: FigureBase, handles: Sequence[Artist]) -> None:
+    """One legend under all of a panel's plots, in as many columns as fit."""
+    entries = {shorten(str(handle.get_label()), MAX_LEGEND_LABEL): handle for handle in handles}
+    room = panel.bbox.width / panel.figure.dpi
+    columns = max(int(room / legend_size(list(entries))[0]), 1)
+    panel.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
+
+
+def legend_size(labels: Sequence[str]) -> tuple[float, float]:
+    """Roughly the width and height, in inches, of a legend in one column."""
+    longest = max((sum(_widths(label)) for label in labels), default=0)
+    return 0.75 + 0.088 * longest, 0.1 + 0.235 * len(labels)
+
+
+def shared_legend(figure: Figure, panels: int) -> list[Artist]:
+    """The entries of the panels' legends as one list; none, if a label or look means two things."""
     from matplotlib.lines import Line2D
 
     legends = [legend for axes in figure.axes if (legend := axes.get_legend())]
     if len(legends) != panels or any(legend.get_title().get_text() for legend in legends):
-        return False
+        return []
     handles: dict[str, Any] = {}
     meanings = set()
     for legend in legends:
         for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True):
             look = text.get_text()
-            if isinstance(handle, Line2D):
+            if isinstance(handle, Line2D) and (handle.get_ls(), handle.get_marker()) != _UNSEEN:
                 look = repr((handle.get_color(), handle.get_linestyle(), handle.get_marker()))
             handles[text.get_text()] = handle
             meanings.add((text.get_text(), look))
     if not len(handles) == len(meanings) == len({look for _, look in meanings}):
-        return False
-    for legend in legends:
-        legend.remove()
-    columns = max(int(width / (0.8 + 0.06 * max(map(len, handles), default=0))), 1)
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns)
-    return True
+        return []
+    for label, handle in handles.items():
+        handle.set_label(label)
+    return list(handles.values())

@@ -11,7 +11,7 @@ from lab.analysis.tables import beside
 from lab.core.arrays import Array, Columns
 from lab.core.errors import InputError, unknown
 from lab.core.options import Count
-from lab.report.style import BLUE, COLOURS, GREY, INK, PALE, legend_beside, marker, shorten
+from lab.report.style import BLUE, COLOURS, GREY, ink, legend_beside, marker, pale, shorten
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -55,10 +55,12 @@ def biplot(
         )
         margin = 1 if len(rows) else max(1, 1.35 - abs(shift) / reach)
         axes.set(xlim=margin * limits + shift, ylim=margin * limits, aspect="equal")
-        axes.axhline(0, color=PALE, linewidth=0.8, zorder=0)
-        axes.axvline(0, color=PALE, linewidth=0.8, zorder=0)
+        axes.axhline(0, color=pale(), linewidth=0.8, zorder=0)
+        axes.axvline(0, color=pale(), linewidth=0.8, zorder=0)
         tips = loadings[longest] * stretch
-        axes.quiver(*0 * tips.T, *tips.T, angles="xy", scale_units="xy", scale=1, **_ARROWS)
+        axes.quiver(
+            *0 * tips.T, *tips.T, angles="xy", scale_units="xy", scale=1, color=ink(), **_ARROWS
+        )
         names = PointLabels(axes, tips, scores[rows])
         names.add([shorten(analysis.variables[j], 22) for j in longest], tips, fontsize=10.5)
 
@@ -103,7 +105,7 @@ def biplot(
     )
 
 
-_ARROWS: dict[str, Any] = {"color": INK, "width": 0.003, "headwidth": 5, "zorder": 4}
+_ARROWS: dict[str, Any] = {"width": 0.003, "headwidth": 5, "zorder": 4}
 
 
 def _rows_to_draw(scores: Array) -> Array:
@@ -136,7 +138,7 @@ def _scatter(axes: Axes, points: Array, title: str | None, labels: Array | None)
     sizes = Counter(texts)
     if len(sizes) > MAX_GROUPS and labels.dtype.kind in "fiu":
         drawn = axes.scatter(points[:, 0], points[:, 1], c=labels, plotnonfinite=True, **dots)
-        drawn.set_cmap(drawn.get_cmap().with_extremes(bad=PALE))
+        drawn.set_cmap(drawn.get_cmap().with_extremes(bad=pale()))
         axes.figure.colorbar(drawn, ax=axes, label=shorten(str(title)), shrink=0.7)
         return
     groups = sorted(name for name, _ in sizes.most_common(MAX_GROUPS))
@@ -144,12 +146,12 @@ def _scatter(axes: Axes, points: Array, title: str | None, labels: Array | None)
     for place, name in enumerate(groups):
         members = texts == name
         rest &= ~members
-        look = {"color": (*COLOURS, INK)[place], "marker": marker(place), **dots}
+        look = {"color": (*COLOURS, ink())[place], "marker": marker(place), **dots}
         shown = name.removesuffix(".0") if labels.dtype.kind == "f" else name
         handles.append(axes.scatter(*points[members].T, label=shorten(shown, 20), **look))
     if rest.any():
         label = f"{len(sizes) - len(groups):,} others"
-        handles.append(axes.scatter(*points[rest].T, color=PALE, label=label, zorder=0.5, **dots))
+        handles.append(axes.scatter(*points[rest].T, color=pale(), label=label, zorder=0.5, **dots))
     legend_beside(axes, handles)
     if legend := axes.get_legend():
         for key in legend.legend_handles:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import math
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from lab.core.errors import InputError
 from lab.core.second_core import meanwhile
 from lab.report.csv_file import write_csv
-from lab.report.page import Section
-from lab.report.style import share_legend, shorten
+from lab.report.page import Panel, Section
+from lab.report.style import legend_below, legend_size, shared_legend, shorten
 from lab.report.tables import Tabular, by_case
 from lab.views.registry import Drawing
 
@@ -21,7 +24,16 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-LEGEND_WIDTH = 1.6  # inches that a panel gives back when its legend moves under the figure
+    from lab.report.canvas import LabFigure
+
+LEGEND_WIDTH = 2.1  # inches that a drawing's size allows for a legend beside its plot
+HEADINGS_HEIGHT = 1.2  # inches for a title above a plot and the labels below it
+
+
+@dataclass(frozen=True)
+class Rendering:
+    files: dict[str, bytes] = field(default_factory=dict)  # the first is one that a page can show
+    pieces: Sequence[Panel] = ()  # the same picture, cut up so that it can stack
 
 
 @dataclass(frozen=True)
@@ -41,66 +53,150 @@ class Exhibit:
         return {name: table for name, table in tables.items() if len(table.columns)}
 
     def figure(self) -> Figure:
-        from lab.report.canvas import LabFigure, styled
+        """The figure as the files have it. pyplot knows nothing of it."""
+        from lab.report.canvas import LabFigure
 
-        count = len(self.drawings)
-        width, height = max(drawing.size for drawing in self.drawings.values())
-        across = (
-            1 if count == 1 or width > 10 else 3 if count != 4 and count > 2 and width < 7 else 2
-        )
-        down = math.ceil(count / across)
-        shrink = 1 if across == 1 else 0.85
-        with styled():
-            size = (width * across * shrink, height * down * shrink)
-            figure = LabFigure(figsize=size, layout="constrained")
-            figure.suptitle(self.title)
-            if count == 1:
-                next(iter(self.drawings.values())).draw(figure)
-                return figure
-            grid = figure.add_gridspec(down, across)
-            for place, (case, drawing) in enumerate(self.drawings.items()):
-                panel = figure.add_subfigure(grid[place])
-                panel.suptitle(shorten(case, 48), fontsize=13)
-                drawing.draw(panel)
-            has_colour_bars = any(axes.child_axes for axes in figure.axes)  # under the legends
-            narrower = size[0] - LEGEND_WIDTH * across * (0.4 if has_colour_bars else 1)
-            if share_legend(figure, count, narrower):
-                figure.set_size_inches(narrower, size[1] + 0.5)
-        return figure
+        return self._fill(LabFigure())
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw into a new pyplot figure and return it, or into `ax` and return that.
+
+        `ax` is one matplotlib Axes, or one for each plot or case.
+        """
+        from matplotlib.axes import Axes
+
+        from lab.report.canvas import pyplot_figure
+        from lab.report.guest import draw_as_guest
+
+        if ax is None:
+            return self._fill(pyplot_figure())
+        given = list(np.ravel(np.array(ax, dtype=object)))
+        if not given or not all(isinstance(each, Axes) for each in given):
+            raise InputError(
+                f"ax must be a matplotlib Axes, as plt.subplots() returns, not {type(ax).__name__}."
+            )
+
+        def draw_cases(panel: Any) -> None:
+            across, down = self._grid()
+            grid = panel.add_gridspec(down, across)
+            places = [panel.add_subplot(grid[place]) for place in range(len(self.drawings))]
+            for axes, (case, drawing) in zip(places, self.drawings.items(), strict=True):
+                draw_as_guest(drawing.draw, [axes])
+                axes.set_title(f"{shorten(case, 48)}\n{axes.get_title()}".strip())
+
+        first, *others = self.drawings.values()
+        draw_as_guest(draw_cases if others else first.draw, given)
+        return ax
 
     def images(self, file_format: str) -> dict[str, bytes]:
         """The figure's files. The first is one that a page can show."""
-        from lab.report.canvas import encode
+        return self.render(file_format).files
+
+    def render(self, file_format: str) -> Rendering:
+        from lab.report.canvas import encode, pixels, png_bytes, styled
+        from lab.report.pieces import cut_up
 
         films = [drawing.frames for drawing in self.drawings.values() if drawing.frames]
         if films:
-            suffixes = ["", *(f"_case{place + 1}" for place in range(1, len(films)))]
-            return {
-                f"{self.name}{end}.gif": film() for end, film in zip(suffixes, films, strict=True)
-            }
+            names = [self.name, *(f"{self.name}_case{n}" for n in range(2, len(films) + 1))]
+            return Rendering({f"{n}.gif": film() for n, film in zip(names, films, strict=True)})
         figure = self.figure()
-        formats = ["png", "pdf"] if file_format == "pdf" else [file_format]
-        return {f"{self.name}.{ending}": encode(figure, ending) for ending in formats}
+        if file_format == "svg":
+            return Rendering({f"{self.name}.svg": encode(figure, "svg")})
+        image = pixels(figure)
+        with styled():
+            pieces = cut_up(figure, image)
+        files = {f"{self.name}.png": png_bytes(image)}
+        if file_format == "pdf":
+            files[f"{self.name}.pdf"] = encode(figure, "pdf")
+        return Rendering(files, pieces)
 
-    def section(self, image: bytes | None, files: Sequence[str]) -> Section:
-        findings = [
-            f"{case}: {drawing.finding}" if case else drawing.finding
-            for case, drawing in self.drawings.items()
-            if drawing.finding
-        ]
-        reading = next(iter(self.drawings.values())).reading
+    def section(
+        self, image: bytes | None, files: Sequence[str], pieces: Sequence[Panel] = ()
+    ) -> Section:
+        drawings = self.drawings.values()
+        if all(drawing.is_text for drawing in drawings):
+            image, pieces = None, ()
+        sentences = [drawing.reading for drawing in drawings]
+        sentences += [sentence for drawing in drawings for sentence in drawing.marks]
+        caption = " ".join(dict.fromkeys(filter(None, sentences)))
         shown = self._gather(lambda drawing: drawing.shown)
         return Section(
             self.title,
-            [reading],
+            [caption] if caption else [],
             image,
             None if shown.empty else shown,
-            bullets=findings,
+            bullets=[
+                f"{case}: {drawing.finding}" if case else drawing.finding
+                for case, drawing in self.drawings.items()
+                if drawing.finding
+            ],
             files=files,
+            panels=pieces,
+            tables={
+                f"{case}: {caption}" if case else caption: matrix
+                for case, drawing in self.drawings.items()
+                for caption, matrix in drawing.matrices.items()
+            },
         )
+
+    def rendered_section(self) -> Section:
+        """The section with its pictures in it, for a page that has no files beside it."""
+        rendering = self.render("png")
+        return self.section(next(iter(rendering.files.values())), [], rendering.pieces)
 
     def _gather(self, part: Callable[[Drawing], Tabular | None]) -> pd.DataFrame:
         return by_case({case: part(drawing) for case, drawing in self.drawings.items()})
+
+    def _grid(self) -> tuple[int, int]:
+        """How many cases lie across and down."""
+        count = len(self.drawings)
+        width = max(drawing.size[0] for drawing in self.drawings.values())
+        if count == 1 or width > 10:
+            return 1, count
+        across = 3 if count not in (2, 4) and width < 7 else 2
+        return across, math.ceil(count / across)
+
+    def _fill(self, figure: LabFigure) -> Figure:
+        from lab.report.canvas import styled
+
+        across, down = self._grid()
+        size = np.max([drawing.size for drawing in self.drawings.values()], axis=0)
+        size = size * (1 if across == 1 else 0.85)
+        figure.set_size_inches(*size * (across, down))
+        with styled(figure.theme):
+            figure.suptitle(self.title)
+            if len(self.drawings) == 1:
+                next(iter(self.drawings.values())).draw(figure)
+            else:
+                grid = figure.add_gridspec(down, across)
+                for place, (case, drawing) in enumerate(self.drawings.items()):
+                    panel = figure.add_subfigure(grid[place])
+                    panel.suptitle(shorten(case, 48), fontsize=13)
+                    drawing.draw(panel)
+            _make_room_for_legends(figure, across, down)
+        return figure
+
+
+def _make_room_for_legends(figure: Figure, across: int, down: int) -> None:
+    """Let the cases share one legend if they can, and grow the figure where a legend is large."""
+    width, height = figure.get_size_inches()
+    beside = [legend for axes in figure.axes if (legend := axes.get_legend())]
+    if figure.subfigs and (handles := shared_legend(figure, len(figure.subfigs))):
+        for legend in beside:
+            legend.remove()
+        width -= 0.75 * LEGEND_WIDTH * across
+        figure.set_figwidth(width)
+        legend_below(figure, handles)
+    elif beside:
+        sizes = [legend_size([text.get_text() for text in each.get_texts()]) for each in beside]
+        widest, tallest = np.max(sizes, axis=0)
+        width += max(widest - LEGEND_WIDTH, 0) * across
+        height = max(height, (tallest + HEADINGS_HEIGHT) * down)
+    for panels, rows in (([figure], 1), (figure.subfigs, down)):
+        below = [legend.get_window_extent().height for each in panels for legend in each.legends]
+        height += rows * max(below, default=0) / figure.dpi
+    figure.set_size_inches(width, height)
 
 
 def save_exhibits(
@@ -116,8 +212,8 @@ def save_exhibits(
         for name, table in ChainMap(dict(other_tables or {}), *tables).items():
             write_csv(folder / f"{name}.csv", table)
 
-    def render(share: Sequence[Exhibit]) -> dict[str, dict[str, bytes]]:
-        return {each.name: each.images(file_format) if file_format else {} for each in share}
+    def render(share: Sequence[Exhibit]) -> dict[str, Rendering]:
+        return {e.name: e.render(file_format) if file_format else Rendering() for e in share}
 
     if file_format and len(exhibits) > 1:
         load_matplotlib()  # once, before the work is shared
@@ -130,11 +226,11 @@ def save_exhibits(
 
     sections = []
     for exhibit, own_tables in zip(exhibits, tables, strict=True):
-        images = rendered[exhibit.name]
+        images, pieces = rendered[exhibit.name].files, rendered[exhibit.name].pieces
         for name, image in images.items():
             (folder / name).write_bytes(image)
         files = [*images, *(f"{name}.csv" for name in own_tables)]
-        sections.append(exhibit.section(next(iter(images.values()), None), files))
+        sections.append(exhibit.section(next(iter(images.values()), None), files, pieces))
     return sections
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_variable, weightiest
 from lab.report.style import INK, shorten
+from lab.views.components.matrices import as_text
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def loadings(analysis: Analysis) -> Drawing:
     drawn = analysis.first(min(analysis.k, MAX_COMPONENTS))
     variables = weightiest(drawn, MAX_VARIABLES)
     values = drawn.loadings[variables]
+    names = [drawn.variables[j] for j in variables]
     limit = 1.0 if analysis.scale else float(np.abs(values).max())
     faintest = 0.3 * limit if values.size > MAX_ANNOTATED else 0  # a wall of numbers hides the few
 
@@ -29,7 +31,7 @@ def loadings(analysis: Analysis) -> Drawing:
         image = axes.imshow(values, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto")
         shares = zip(drawn.component_names, drawn.explained_ratio, strict=True)
         axes.set_xticks(range(drawn.k), [f"{name}\n{share:.1%}" for name, share in shares])
-        axes.set_yticks(range(len(values)), [shorten(drawn.variables[j]) for j in variables])
+        axes.set_yticks(range(len(values)), [shorten(name) for name in names])
         axes.tick_params(length=0, labelsize=11)
         axes.spines[:].set_visible(False)
         for (row, column), value in np.ndenumerate(values):
@@ -57,10 +59,13 @@ def loadings(analysis: Analysis) -> Drawing:
         if analysis.scale
         else "It is in the variable's own units."
     )
+    longest = max(len(shorten(name)) for name in names)
     return Drawing(
         by_variable(analysis, analysis.loadings),
         draw,
-        f"A loading is an entry of the eigenvector times the root of the eigenvalue. {meaning}",
+        "A loading is an entry of the eigenvector times the root of the eigenvalue.",
         finding,
-        size=(max(6.5, 4.2 + 0.75 * drawn.k), max(3.4, 1.7 + 0.27 * len(values))),
+        marks=[meaning],
+        matrices={"Loadings": as_text(values, names, drawn.component_names, limit / 1000)},
+        size=(max(6.5, 2.2 + 0.1 * longest + 0.75 * drawn.k), max(3.4, 1.7 + 0.27 * len(values))),
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -31,6 +31,10 @@ class Drawing:
     shown: Tabular | None = None  # a small table for the page
     extra_tables: Mapping[str, Tabular] = field(default_factory=dict)  # saved as VIEW_KEY.csv
     frames: Callable[[], bytes] | None = None  # a GIF, saved in place of the still figure
+    # More sentences for the caption, each about something that this drawing really has.
+    marks: Sequence[str] = ()
+    matrices: Mapping[str, Tabular] = field(default_factory=dict)  # for the page, by caption
+    is_text: bool = False  # the figure is only a picture of `matrices`, so a page leaves it out
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from lab.analysis.advice import SHARE
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_component
 from lab.core.arrays import Array
-from lab.report.style import BLUE, GREY, VERMILION
+from lab.report.style import BLUE, GREY, VERMILION, legend_below
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -43,7 +43,9 @@ def scree(analysis: Analysis) -> Drawing:
         shares.axhline(SHARE, color=GREY, linewidth=1, linestyle="-.", label=f"{SHARE:.0%}")
         shares.set_ylim(0, 1.04)
         shares.yaxis.set_major_formatter(PercentFormatter(1))
-        figure.legend(loc="outside lower center", ncols=3)
+        legend_below(
+            figure, [h for axes in (rules, shares) for h in axes.get_legend_handles_labels()[0]]
+        )
 
     def padded(values: Array) -> Array:
         return np.append(values, np.full(whole.k, np.nan))[: whole.k]
@@ -62,7 +64,7 @@ def scree(analysis: Analysis) -> Drawing:
         "standardised variable. Noise stays under the dashed line 95 times in 100, so parallel "
         "analysis keeps components until the first that falls below it.",
         finding,
-        size=(10.0 if analysis.scale else 12.5, 4.8),
+        size=(10.0 if analysis.scale else 12.5, 4.5),
     )
 
 

@@ -67,8 +67,8 @@ def variance_lost(analysis: Analysis) -> Drawing:
         draw,
         "Variance is a square, so a small share of it is a larger share of the spread: 1% of the "
         "variance is 10% of the spread. A variable's lost spread (±) is the typical error of its "
-        "rebuilt values, in its own units." + selection,
-        describe_loss(whole, k),
+        "rebuilt values, in its own units.",
+        describe_loss(whole, k) + selection,
         size=(9.0, 4.0),
         shown=as_frame(shown).head(SHOWN_ROWS),
     )

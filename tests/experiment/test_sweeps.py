@@ -148,7 +148,7 @@ def test_the_line_figure_marks_theory_failures_and_the_boundary():
     outcome = lab.run_experiment(experiment | {"sweep": {"step_size": [0.1, 0.5, 1.5, 3, 5]}})
     (axes,) = outcome.plot("sweep").axes
     legend = {text.get_text() for text in axes.get_legend().get_texts()}
-    assert legend == {"tangent_ascent", "theory", "most runs failed", "stability boundary"}
+    assert legend == {"tangent_ascent", "theory", "failed", "stability boundary"}
     assert any(np.allclose(x, 2) for line in axes.lines if len(x := line.get_xdata()) == 2)
 
 
@@ -199,7 +199,7 @@ def test_figures_survive_plain_and_crashing_solvers(with_own_solver, tmp_path):
     changes = {"solvers": ["mine.py:mine", "broken.py:f", "gradient_ascent"], "show": show}
     lab.run_experiment(with_own_solver, tmp_path / "out", changes=changes)
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert page.count("products cannot be counted: mine.py:mine") == 2
+    assert page.count("The work of mine.py:mine") == 2
 
 
 def test_theory_and_measurement_are_medians_of_the_same_runs():

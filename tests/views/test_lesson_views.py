@@ -31,11 +31,11 @@ def show(view, data, options=None, **keys):
 
 
 @pytest.mark.parametrize("keys", AWKWARD.values(), ids=AWKWARD)
-def test_awkward_data_is_drawn_or_refused(keys):
+def test_awkward_data_is_drawn_or_refused(keys, figure_of):
     outcome, drawn = lab.run_experiment({"solvers": ["power", "svd"], **keys}), 0
     for view in set(all_views()) - {"animation"}:
         try:
-            drawn += len(outcome.plot(view).axes) > 0
+            drawn += len(figure_of(outcome, view).axes) > 0
         except lab.InputError as error:
             assert str(error).endswith((".", "?"))
     assert drawn >= 2

@@ -9,7 +9,7 @@ from lab.core.arrays import Array
 from lab.core.errors import InputError, unknown
 from lab.core.options import Count
 from lab.engine.study import Study
-from lab.report.style import BLUE, PALE, VERMILION, shorten
+from lab.report.style import BLUE, VERMILION, legend_below, pale, shorten
 from lab.report.tables import stacked
 from lab.views.registry import Drawing, view
 
@@ -51,7 +51,7 @@ def component_regression(
 
     def draw(panel: FigureBase) -> None:
         left, middle, right = panel.subplots(1, 3, width_ratios=[2, 1.1, 1.1])
-        left.axhline(0, color=PALE, linewidth=1)
+        left.axhline(0, color=pale(), linewidth=1)
         fits = (
             (p, VERMILION, "s", "least squares"),
             (keep, BLUE, "o", f"{keep} of {p} components"),
@@ -65,11 +65,11 @@ def component_regression(
         titles = ("Spread of a coefficient", "Error on unseen rows")
         for axes, values, title in zip((middle, right), (spread, errors), titles, strict=True):
             axes.bar(
-                counts, values, color=[{keep: BLUE, p: VERMILION}.get(k, PALE) for k in counts]
+                counts, values, color=[{keep: BLUE, p: VERMILION}.get(k, pale()) for k in counts]
             )
             axes.set(title=title, xlabel="components kept")
             axes.set_xticks(counts[:: 1 + p // 9])
-        panel.legend(loc="outside lower center", ncols=2)
+        legend_below(panel, left.get_legend_handles_labels()[0])
 
     coefficients = [
         (

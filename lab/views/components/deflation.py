@@ -6,7 +6,7 @@ import numpy as np
 
 from lab.engine.study import Study
 from lab.report.tables import stacked
-from lab.views.components.matrices import check_side, draw_matrix, entries, found_by
+from lab.views.components.matrices import check_side, draw_matrix, entries, found_by, written
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ def deflation(study: Study, *, solver: str | None = None) -> Drawing:
                 axes.label_outer()
         panel.colorbar(image, ax=grid, shrink=0.6, aspect=25)
 
+    stripped = {"S": S} | {f"Left after {stage + 1}": left[stage] for stage in stages}
+    stripped[f"VΛVᵀ with {study.k}"] = rebuilt[-1]
     cells = [
         {"components": stage + 1}
         | entries(problem.names, S=S, rebuilt=rebuilt[stage], left=left[stage])
@@ -59,5 +61,6 @@ def deflation(study: Study, *, solver: str | None = None) -> Drawing:
         "its size.",
         size=(2.3 * len(stages) + 4.2, 6.0),
         shown=table if study.k <= 12 else None,
+        matrices=written(problem.names, stripped, limit),
         extra_tables={"entries": stacked(cells)},
     )

@@ -11,6 +11,8 @@ from lab.views.registry import Drawing, view
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
+CURVE = "For the curve, cross-validation hides a cell and predicts it from the rest of its row."
+
 
 @view("How many components each rule keeps", of="analysis")
 def how_many(analysis: Analysis) -> Drawing:
@@ -36,10 +38,10 @@ def how_many(analysis: Analysis) -> Drawing:
     return Drawing(
         table,
         draw,
-        "The rules ask different questions, so they need not agree. Cross-validation hides a cell "
-        "and predicts it from the rest of its row.",
+        "The rules ask different questions, so they need not agree.",
         recommend(analysis).reason,
         size=(10.0, 4.2),
         shown=table,
+        marks=[] if errors is None else [CURVE],
         extra_tables={"cross_validation": cross_validation(analysis)},
     )

@@ -7,7 +7,7 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.core.variances import tail_sums
 from lab.engine.study import Study
-from lab.report.style import BLUE, GREEN, INK, VERMILION, legend_beside
+from lab.report.style import BLUE, GREEN, VERMILION, ink, legend_beside
 from lab.views.geometry.plane import need_two_variables
 from lab.views.registry import Drawing, view
 
@@ -46,7 +46,7 @@ def low_rank(study: Study) -> Drawing:
         axes.plot(k, table["random_directions"], "-.", color=GREEN, label="k random directions")
         axes.plot(k, table["best_variables"], "--", color=VERMILION, label="the k widest variables")
         axes.plot(k, table["error"], "o", color=BLUE, ms=5, clip_on=False, label="k components")
-        axes.plot(k, table["discarded_eigenvalues"], c=INK, lw=1, label="discarded eigenvalues")
+        axes.plot(k, table["discarded_eigenvalues"], c=ink(), lw=1, label="discarded eigenvalues")
         axes.set(xlabel="k", ylabel="mean squared error of a row", ylim=(0, None), xlim=(0, count))
         axes.locator_params(axis="x", integer=True)
         axes.grid(True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +11,7 @@ from lab.core.arrays import Array, Columns
 from lab.core.errors import InputError, unknown
 from lab.engine.study import Study
 from lab.report.style import INK, shorten
+from lab.report.tables import Tabular
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,6 +44,24 @@ def draw_matrix(axes: Axes, matrix: Array, names: Sequence[str], limit: float) -
             cell = axes.text(column, row, text, ha="center", va="center", color=colour, size=10)
             cell.set_in_layout(False)
     return image
+
+
+def as_text(matrix: Array, rows: Sequence[str], columns: Sequence[str], unit: float) -> Tabular:
+    """The matrix as a page shows it, with the decimals that it takes to see `unit`."""
+    decimals = -int(np.floor(np.log10(unit))) if unit > 0 else 0
+    style = f"z,.{max(decimals, 0)}f" if -4 < decimals < 7 else "z.3g"
+    shown = np.where(np.abs(matrix) < unit / 2, 0, matrix)
+    texts = [[format(value, style).replace("-", "−") for value in column] for column in shown.T]
+    return {"": list(rows), **dict(zip(columns, texts, strict=True))}
+
+
+def written(
+    names: Sequence[str], matrices: Mapping[str, Array], limit: float
+) -> dict[str, Tabular]:
+    """As text too, the square matrices that are small enough for their pictures to hold numbers."""
+    if len(names) > MAX_WRITTEN_SIDE:
+        return {}
+    return {title: as_text(each, names, names, limit / 1000) for title, each in matrices.items()}
 
 
 def entries(names: Sequence[str], **matrices: Array) -> Columns:

@@ -6,11 +6,13 @@ import numpy as np
 
 from lab.core.errors import InputError
 from lab.engine.study import Study
-from lab.views.components.matrices import check_side, draw_matrix, entries, found_by
+from lab.views.components.matrices import check_side, draw_matrix, entries, found_by, written
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
+
+TITLES = ("VᵀV: dot products", "VᵀSV: covariances of the scores")
 
 
 @view("At right angles, and uncorrelated")
@@ -26,9 +28,8 @@ def orthogonality(study: Study, *, solver: str | None = None) -> Drawing:
     names = [f"PC{number + 1}" for number in range(study.k)]
 
     def draw(panel: FigureBase) -> None:
-        titles = ("VᵀV: dot products", "VᵀSV: covariances of the scores")
         for axes, matrix, title in zip(
-            panel.subplots(1, 2), (overlaps, covariances), titles, strict=True
+            panel.subplots(1, 2), (overlaps, covariances), TITLES, strict=True
         ):
             panel.colorbar(draw_matrix(axes, matrix, names, matrix.max()), ax=axes, shrink=0.8)
             axes.set_title(title)
@@ -42,4 +43,6 @@ def orthogonality(study: Study, *, solver: str | None = None) -> Drawing:
         f"Off the diagonal, {label}'s largest dot product is {overlap:.1e}, and its largest "
         f"covariance {covariance:.1e}.",
         size=(9.6, 4.4),
+        matrices=written(names, {TITLES[0]: overlaps}, 1)
+        | written(names, {TITLES[1]: covariances}, covariances.max()),
     )

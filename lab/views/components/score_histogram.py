@@ -7,7 +7,7 @@ import numpy as np
 from lab.analysis.result import Analysis
 from lab.core.errors import InputError
 from lab.core.options import Count
-from lab.report.style import BLUE
+from lab.report.style import BLUE, paper
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def score_histogram(analysis: Analysis, *, component: Count = 1) -> Drawing:
 
     def draw(panel: FigureBase) -> None:
         axes = panel.subplots()
-        axes.bar(edges[:-1], counts, np.diff(edges), align="edge", color=BLUE, edgecolor="white")
+        axes.bar(edges[:-1], counts, np.diff(edges), align="edge", color=BLUE, edgecolor=paper())
         axes.set(xlabel=f"PC{component} score ({share:.1%} of the variance)", ylabel="rows")
         axes.locator_params(axis="y", integer=True, nbins=5)
 

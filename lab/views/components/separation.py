@@ -9,7 +9,7 @@ from lab.core.directions import fix_signs, unit
 from lab.core.errors import InputError, unknown
 from lab.engine.plane import directions_at
 from lab.engine.study import Study
-from lab.report.style import BLUE, GREEN, INK, ORANGE, shorten
+from lab.report.style import BLUE, GREEN, ORANGE, ink, legend_below, shorten
 from lab.report.tables import as_frame
 from lab.views.components.matrices import check_side
 from lab.views.geometry.plane import Cloud, draw_line, draw_points, frame, need_two_variables
@@ -47,7 +47,7 @@ def separation(study: Study, *, label: str | None = None, group: str | None = No
         ]
         in_plane = fisher if study.problem.d == 2 else pcs @ fisher
         handles += [
-            draw_line(cloud, seen.mean, seen.directions[0], color=INK, label="PC1"),
+            draw_line(cloud, seen.mean, seen.directions[0], color=ink(), label="PC1"),
             draw_line(cloud, seen.mean, in_plane, color=GREEN, ls="--", label="Fisher's direction"),
         ]
         for row, (name, values) in enumerate(scores.items()):
@@ -61,7 +61,7 @@ def separation(study: Study, *, label: str | None = None, group: str | None = No
             axes.set_title(f"{name[0].upper()}{name[1:]}: {accuracy[name]:.0%} right", loc="left")
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
-        panel.legend(handles=handles, loc="outside lower center", ncols=4)
+        legend_below(panel, handles)
 
     points = {"row": np.arange(1, len(X) + 1), "class": np.where(members, *classes)}
     points |= {ALONG[name]: values for name, values in scores.items()}
@@ -73,7 +73,7 @@ def separation(study: Study, *, label: str | None = None, group: str | None = No
         "the best single cut puts on the right side, averaged over the two; 50% is a coin toss. "
         "Fisher's direction is chosen with the labels, which PCA never sees.",
         f"The best cuts get right: {cuts}. {seen.sampling}".strip(),
-        size=(10.5, 5.4),
+        size=(10.5, 5.1),
         extra_tables={"scores": as_frame(points).iloc[seen.rows]},
     )
 

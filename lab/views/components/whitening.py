@@ -7,8 +7,8 @@ import numpy as np
 from lab.core.errors import InputError
 from lab.core.options import Positive
 from lab.engine.study import Study
-from lab.report.style import INK, VERMILION, legend_beside
-from lab.views.components.matrices import check_side, draw_matrix, entries
+from lab.report.style import VERMILION, ink, legend_below
+from lab.views.components.matrices import check_side, draw_matrix, entries, written
 from lab.views.geometry.plane import Cloud, draw_points, frame
 from lab.views.registry import Drawing, view
 
@@ -48,10 +48,10 @@ def whitening(study: Study, *, noise: Positive | None = None) -> Drawing:
         draw_matrix(matrix, covariance, names, 1)
         matrix.set_title("Covariance after whitening")
         bars.bar(numbers, measured, color=VERMILION, label="measured")
-        bars.plot(numbers, noise / spreads, "o", color=INK, markersize=5, label="noise / √λ")
+        bars.plot(numbers, noise / spreads, "o", color=ink(), markersize=5, label="noise / √λ")
         bars.set(title="Noise after whitening", xlabel="component", ylabel="spread (signal = 1)")
         bars.locator_params(axis="x", integer=True)
-        legend_beside(bars)
+        legend_below(panel, bars.get_legend_handles_labels()[0])
 
     table = {"component": numbers, "spread": spreads, "noise": measured}
     table |= {"predicted_noise": noise / spreads, "gain_over_pc1": measured / measured[0]}
@@ -65,6 +65,7 @@ def whitening(study: Study, *, noise: Positive | None = None) -> Drawing:
         f"The whitened covariance is within {np.abs(covariance - np.eye(count)).max():.0e} of the "
         f"identity. Noise of {noise:.3g} becomes {measured[0]:.3g} on PC1 and {measured[-1]:.3g} "
         f"on PC{count}.",
-        size=(9.6, 7.6),
+        size=(8.8, 7.6),
+        matrices=written(names, {"Covariance after whitening": covariance}, 1),
         extra_tables={"covariance": entries(names, covariance=covariance), "points": points},
     )

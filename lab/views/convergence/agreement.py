@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.engine.study import Study
-from lab.report.style import INK, shorten
+from lab.report.style import INK, paper, shorten
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
 MAX_ANNOTATED = 20
+ALONE = "Fewer than two solvers gave an answer."
 
 
 @view("Angle between each pair of solvers (rad)")
@@ -31,24 +32,23 @@ def agreement(study: Study) -> Drawing:
         axes = panel.subplots()
         exponents = np.log10(np.maximum(angles, 1e-16))
         edges = np.arange(len(labels) + 1) - 0.5
-        axes.pcolormesh(edges, edges, exponents, cmap="Blues", vmin=-17, vmax=0, ec="white")
+        axes.pcolormesh(edges, edges, exponents, cmap="Blues", vmin=-17, vmax=0, ec=paper())
         names = [shorten(label, 22) for label in labels]
         axes.set_xticks(range(len(labels)), names, rotation=30, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(labels)), names)
         axes.invert_yaxis()
         if np.isnan(angles).all():
-            axes.set_title("Fewer than two solvers gave an answer.")
+            axes.set_title(ALONE)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         size = 12 if len(labels) <= 8 else 9
         for row, column in np.argwhere(~np.isnan(angles) & (len(labels) <= MAX_ANNOTATED)):
             angle = angles[row, column]
-            text = f"{angle:.2f}" if angle >= 0.01 else f"{angle:.0e}" if angle else "0"
             colour = "white" if angle > 3e-7 else INK
             axes.text(
                 column,
                 row,
-                text,
+                _text(angle),
                 ha="center",
                 va="center",
                 color=colour,
@@ -57,6 +57,9 @@ def agreement(study: Study) -> Drawing:
             )
 
     side = min(max(4.8, 0.42 * len(labels) + 1.8), 14)
+    if np.isnan(angles).all():
+        return Drawing(None, draw, "", ALONE, size=(1.45 * side, side))
+    columns = {label: list(map(_text, own)) for label, own in zip(labels, angles, strict=True)}
     return Drawing(
         None,
         draw,
@@ -64,4 +67,11 @@ def agreement(study: Study) -> Drawing:
         "all components and trials. Pale is close. About 1e-16 is rounding error, and 0.017 is "
         "one degree. The numbers are in agreement.csv.",
         size=(1.45 * side, side),
+        matrices={"Angles (rad)": {"": labels, **columns}},
     )
+
+
+def _text(angle: float) -> str:
+    if np.isnan(angle):
+        return ""
+    return f"{angle:.2f}" if angle >= 0.01 else f"{angle:.0e}" if angle else "0"

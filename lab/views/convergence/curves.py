@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from itertools import count
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -17,8 +20,16 @@ from lab.report.tables import stacked
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 MAX_SWEEP_CURVES, MAX_POINTS = 9, 400
+
+Cost = Literal["steps", "products", "evaluations"]
+COST_NAMES = {
+    "steps": "steps",
+    "products": "products with S, or data passes",
+    "evaluations": "evaluations of f and ∇f",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,7 @@ class Curve:
     place: int  # in the palette
     result: dict[str, Any]  # its row of the summary
     history: pd.DataFrame  # thinned to what a figure can show; empty for a direct solver
+    step_size: float | None = None  # if the user fixed one that the label does not give
 
     @property
     def style(self) -> dict[str, Any]:
@@ -36,20 +48,31 @@ class Curve:
     def failed(self) -> bool:
         return bool(self.result["verdict"] != "agrees")
 
-    def draw(self, axes: Axes, x: Array, y: Array, **extra: Any) -> Any:
+    @property
+    def name(self) -> str:
+        """The label as a figure shows it."""
+        step = "" if self.step_size is None else f", step {self.step_size:.4g}"
+        return shorten(self.label, 30) + step
+
+    def draw(self, axes: Axes, x: Array, y: Array, **extra: Any) -> Line2D:
         """The line, with a mark at its end: a cross if the run went wrong."""
         trouble = self.result["verdict" if self.result["status"] == "converged" else "status"]
-        label = shorten(self.label, 30) + (f" ({trouble})" if self.failed else "")
-        end: Look = {
-            "marker": "x" if self.failed else marker(self.place),
+        place = _free_place(axes, self.place)
+        look: Look = line_style(place) | {
+            "label": self.name + (f" ({trouble})" if self.failed else ""),
+            "marker": "x" if self.failed else marker(place),
             "markevery": [len(x) - 1],
-        }
-        look: Look = {
             "markersize": 9 if self.failed else 7,
             "markeredgewidth": 2.5 if self.failed else 0,
+            "clip_on": len(x) > 1,  # a run that never moved is one mark, on the frame
         }
-        look["clip_on"] = len(x) > 1  # a run that never moved is one mark, on the frame
-        return axes.plot(x, y, label=label, **self.style | end | look | extra)[0]
+        return axes.plot(x, y, **look | extra)[0]
+
+
+def _free_place(axes: Axes, wanted: int) -> int:
+    """A user's axes may hold a line of that look already, from another fit."""
+    taken = {(line.get_color(), line.get_marker()) for line in axes.lines}
+    return next(p for p in count(wanted) if (line_style(p)["color"], marker(p)) not in taken)
 
 
 def check_component(study: Study, component: int) -> None:
@@ -58,7 +81,7 @@ def check_component(study: Study, component: int) -> None:
 
 
 def curves(study: Study, component: int = 1, first_trial: bool = False) -> list[Curve]:
-    """Every run that gave an answer; of a sweep, only some from the first repeat."""
+    """Every run that was tried; of a sweep, only some from the first repeat."""
     check_component(study, component)
     summary = study.summary
     chosen = (summary["component"] == component) & (summary["status"] != "skipped")
@@ -79,45 +102,84 @@ def curves(study: Study, component: int = 1, first_trial: bool = False) -> list[
             place = len(study.palette) + sum(len(curve.history) > 0 for curve in found)
         elif result["trial"] != trials[0]:
             continue
-        found.append(Curve(label, place, result, history.iloc[_thinned(len(history))]))
+        step_size = _fixed_step(study, result["solver"], label)
+        found.append(Curve(label, place, result, history.iloc[_thinned(len(history))], step_size))
     return found
+
+
+def _fixed_step(study: Study, solver: str, label: str) -> float | None:
+    step_size = study.solvers[solver].options.get("step_size")
+    swept = {"step_size", f"{solver}.step_size"} & set(study.swept)
+    if swept or not isinstance(step_size, Real) or f"{step_size:g}" in label:
+        return None
+    return float(step_size)
 
 
 def setting_text(study: Study, result: dict[str, Any]) -> str:
     return ", ".join(f"{key.rpartition('.')[2]} {_brief(result[key])}" for key in study.swept)
 
 
+def cost_of(history: pd.DataFrame, cost: Cost) -> Array:
+    """The work done by each recorded step. NaN, where it could not be counted."""
+    columns = {
+        "steps": ["step"],
+        "products": ["products"],
+        "evaluations": ["evaluations", "gradient_evaluations"],
+    }
+    return np.asarray(history.reindex(columns=columns[cost]).to_numpy(float).sum(axis=1))
+
+
+def is_counted(history: pd.DataFrame, cost: Cost) -> bool:
+    return bool(len(history) and np.isfinite(cost_of(history, cost)[-1]))
+
+
+def why_uncounted(labels: Iterable[str], cost: str) -> str:
+    """The sentence for a figure's findings, or nothing if there are no such solvers."""
+    names = ", ".join(labels)
+    if not names:
+        return ""
+    if cost == "evaluations":
+        return f"Only an optimiser evaluates an objective, so there is no count for {names}."
+    return f"The work of {names} could not be counted in products with S."
+
+
+def cross_mark(drawn: Sequence[Curve]) -> list[str]:
+    """The caption's sentence on crosses, if one of these curves has one."""
+    failed = any(curve.failed for curve in drawn)
+    return ["A cross ends a run that does not agree with the SVD."] if failed else []
+
+
 def curve_table(drawn: list[Curve], names: list[str]) -> pd.DataFrame:
     keys = ["run", "solver", "component", "step", *names]
-    return stacked(curve.history for curve in drawn).reindex(columns=keys)
+    return stacked(curve.history for curve in drawn).reindex(columns=list(dict.fromkeys(keys)))
 
 
-def step_axis(axes: Axes, ends: list[float], log: bool | None) -> bool:
-    """Label the axis of steps. It is logarithmic if a linear one would squash the short runs."""
-    longest = max(ends, default=1)
+def step_axis(axes: Axes, ends: list[float], name: str, log: bool | None) -> None:
+    """Label the axis of steps. Left to choose, it is logarithmic where short runs need that."""
+    longest = max([1, *ends])
     if log is None:
         log = longest > 100 and longest > 12 * min(end for end in ends if end)
     if log:
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
-        ticks = [0, *(10**power for power in range(int(np.log10(max(longest, 1))) + 1))]
+        ticks = [0, *(10**power for power in range(int(np.log10(longest)) + 1))]
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.set_xticks([], minor=True)
     else:
-        axes.locator_params(axis="x", integer=True, nbins=6)
+        axes.locator_params(axis="x", integer=True, nbins=6 if longest < 2000 else 4)
         axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set_xlim(0, max(longest, 1) * (1.4 if log else 1.04))
-    return log
+    axes.set_xlim(0, longest * (1.4 if log else 1.04))
+    axes.set_xlabel(name + (" (log scale)" if log else ""))
 
 
 def _brief(value: Any) -> str:
     return f"{value:.3g}" if isinstance(value, float) else cell_text(value)
 
 
-def _thinned(count: int) -> Array:
-    if count <= MAX_POINTS:
-        return np.arange(count)
+def _thinned(length: int) -> Array:
+    if length <= MAX_POINTS:
+        return np.arange(length)
     spaced = [
-        np.geomspace(1, count - 1, MAX_POINTS // 2),
-        np.linspace(0, count - 1, MAX_POINTS // 2),
+        np.geomspace(1, length - 1, MAX_POINTS // 2),
+        np.linspace(0, length - 1, MAX_POINTS // 2),
     ]
     return np.unique(np.concatenate(spaced).round().astype(int))

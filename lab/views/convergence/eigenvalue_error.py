@@ -9,7 +9,7 @@ from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.engine.study import Study
-from lab.report.style import INK, Look, legend_beside, line_style, log_axis, marker
+from lab.report.style import Look, ink, legend_beside, line_style, log_axis, marker, pale
 from lab.report.tables import as_frame
 from lab.views.registry import Drawing, view
 
@@ -49,12 +49,12 @@ def eigenvalue_error(study: Study) -> Drawing:
             look: Look = line_style(place) | {"marker": marker(place), "markersize": 7}
             axes.plot(own["condition"], errors, label=label, **look)
         span = np.array([1, max(table["condition"].max(), 10)])
-        axes.plot(span, EPS * span**2, color=INK, linewidth=1, label="theory, through S: εκ²")
-        axes.plot(span, EPS * span, ":", color=INK, linewidth=1, label="theory, by SVD: εκ")
+        axes.plot(span, EPS * span**2, color=ink(), linewidth=1, label="theory, through S: εκ²")
+        axes.plot(span, EPS * span, ":", color=ink(), linewidth=1, label="theory, by SVD: εκ")
         log_axis(axes, "x")
         log_axis(axes, "y")
         if (top := axes.get_ylim()[1]) > 1:
-            axes.axhspan(1, top, color="#EEEEEE", zorder=0, label="no digit is right")
+            axes.axhspan(1, top, color=pale(0.09), zorder=0, label="no digit is right")
             axes.set_ylim(top=top)
         axes.set(xlabel="κ = √(λ₁/λ), for each eigenvalue λ", ylabel="relative error of λ")
         axes.grid(True)

@@ -1,19 +1,16 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lab.core.arrays import EPS
+from lab.core.arrays import EPS, Array
 from lab.core.directions import unit
 from lab.core.errors import InputError
-from lab.engine.operators import Matrix
 from lab.engine.study import Study
-from lab.report.style import INK, Look, legend_beside, line_style, log_axis, marker
+from lab.objectives.common.choice import ObjectiveChoice
+from lab.report.style import Look, ink, legend_beside, line_style, log_axis, marker
 from lab.report.tables import as_frame, stacked
-from lab.solvers.descent import error
-from lab.solvers.differentiable import automatic_gradient
-from lab.solvers.numerical_gd import Difference, numerical_gradient
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -31,19 +28,20 @@ def gradient_check(study: Study) -> Drawing:
         raise InputError(f"The view gradient_check needs 2 to {MAX_VARIABLES} variables, not {d}.")
     if np.ptp(eigenvalues) <= 1e-9 * eigenvalues[0]:
         raise InputError("All the eigenvalues tie, so the gradient is zero: nothing to check.")
-    S: Any = Matrix(study.problem.covariance / eigenvalues[0])
-    w = unit(np.random.default_rng(study.seed).standard_normal((DIRECTIONS, d))).T
-    variance = (w * (S @ w)).sum(axis=0)
-    exact = -2 * (S @ w - variance * w) / variance**2
+    S = study.problem.covariance / eigenvalues[0]
+    directions = unit(np.random.default_rng(study.seed).standard_normal((DIRECTIONS, d)))
     sizes = 10 ** np.linspace(-15, -1, 29)
 
-    gradients = {
-        name: [numerical_gradient(S, w, h, name) for h in sizes] for name in get_args(Difference)
-    }
-    gradients["autograd"] = [automatic_gradient(error, S)(w)] * len(sizes)
+    def taken(method: str, h: float | None = None) -> Array:
+        objective = ObjectiveChoice.of({"gradient": method, "h": h}).bind(S)
+        return np.array([objective.gradient(w) for w in directions])
+
+    exact = taken("exact")
+    gradients = {name: [taken(name, h) for h in sizes] for name in ORDERS}
+    gradients["autograd"] = [taken("autograd")] * len(sizes)
     tables = {}
     for name, found in gradients.items():
-        misses = np.linalg.norm(found - exact, axis=1) / np.linalg.norm(exact, axis=0)
+        misses = np.linalg.norm(found - exact, axis=-1) / np.linalg.norm(exact, axis=-1)
         tables[name] = as_frame({"method": name, "h": sizes, "error": np.median(misses, axis=1)})
     best = stacked(
         [
@@ -59,7 +57,7 @@ def gradient_check(study: Study) -> Drawing:
             axes.plot(sizes, np.maximum(table["error"], 1e-16), label=name, markersize=5, **look)
         for order, dashes, label in ((1, "-", "h + ε/h"), (2, ":", "h² + ε/h")):
             theory = sizes**order + EPS / sizes
-            axes.plot(sizes, theory, dashes, color=INK, linewidth=1, label=f"theory: {label}")
+            axes.plot(sizes, theory, dashes, color=ink(), linewidth=1, label=f"theory: {label}")
         log_axis(axes, "x")
         log_axis(axes, "y")
         axes.set(xlabel="h", ylabel="relative error of the gradient")

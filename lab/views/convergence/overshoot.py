@@ -9,13 +9,12 @@ from lab.core.errors import InputError
 from lab.core.options import Count
 from lab.engine.study import Study
 from lab.engine.surface import surface_plane
-from lab.report.style import INK, shorten
+from lab.report.style import grid_shape, ink
 from lab.report.tables import as_frame, stacked
 from lab.views.convergence.curves import Curve, curves
 from lab.views.geometry.plane import need_two_variables
 from lab.views.geometry.surface import path_of
 from lab.views.registry import Drawing, view
-from lab.views.sweeps.sweep_maps import map_grid
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,31 +26,34 @@ def overshoot(study: Study, *, steps: Count = 25) -> Drawing:
     """The signed angle from PC1 over the first steps, with a panel for each run."""
     need_two_variables(study, "overshoot")
     runs = [run for run in curves(study) if len(run.history)]
-    if not runs or any(key.startswith("data.") for key in study.swept):
+    if not runs or study.data_keys:
         raise InputError("The view overshoot needs an iterative solver, and one data set.")
     tables = [_signed_angles(study, run, steps) for run in runs]
     crossings = [_crossings(table["signed_angle_deg"]) for table in tables]
-    across, down = map_grid(len(runs))
+    angles = stacked(tables)
+    corners = angles[["step", "signed_angle_deg"]].agg(["min", "max"]).to_numpy()
+    across, down = grid_shape(len(runs))
 
     def draw(panel: FigureBase) -> None:
-        grid = panel.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
-        for axes, run, table in zip(grid, runs, tables, strict=False):
-            axes.axhline(0, color=INK, linewidth=1)
+        grid = panel.add_gridspec(down, across)
+        for place, (run, table) in enumerate(zip(runs, tables, strict=True)):
+            axes = panel.add_subplot(grid[place])
+            axes.axhline(0, color=ink(), linewidth=1)
             axes.plot(table["step"], table["signed_angle_deg"], "o-", c=run.style["color"], ms=5)
-            axes.set(title=shorten(run.label, 36), xlabel="step", ylabel="angle from PC1 (°)")
+            axes.set(title=run.name, xlabel="step", ylabel="angle from PC1 (°)")
+            axes.update_datalim(corners)  # the same scales in every plot
+            axes.autoscale_view()
             axes.locator_params(axis="x", integer=True, nbins=6)
-            axes.label_outer()
-        for axes in grid[len(runs) :]:
-            axes.set_axis_off()
 
     counts = as_frame({"solver": [run.label for run in runs], "crossings": crossings})
+    steps_given = [run.step_size for run in runs]
     return Drawing(
-        stacked(tables),
+        angles,
         draw,
         "A short step creeps up on the answer from one side. A long one crosses it, and still "
         "converges if it lands nearer than it set out.",
-        size=(4.6 * across + 0.6, 2.6 * down + 1.0),
-        shown=counts,
+        size=(4.6 * across + 0.6, 2.9 * down + 0.7),
+        shown=counts.assign(step_size=steps_given) if any(steps_given) else counts,
         extra_tables={"crossings": counts},
     )
 

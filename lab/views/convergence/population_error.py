@@ -10,9 +10,16 @@ from lab.core.errors import InputError
 from lab.core.variances import to_correlations
 from lab.engine.judge import MAX_LISTED_VARIABLES
 from lab.engine.study import Study
-from lab.report.style import INK, legend_beside, log_axis
+from lab.report.style import ink, legend_beside, log_axis, note, shorten
 from lab.report.tables import as_frame, from_rows, stacked
-from lab.views.convergence.curves import Curve, curves, step_axis
+from lab.views.convergence.curves import (
+    Curve,
+    cross_mark,
+    curves,
+    is_counted,
+    step_axis,
+    why_uncounted,
+)
 from lab.views.convergence.race import settling_place
 from lab.views.registry import Drawing, view
 
@@ -26,8 +33,9 @@ def population_error(study: Study) -> Drawing:
     """Where further steps polish the sample's answer without getting nearer the truth."""
     truth = _population_component(study)
     floor = float(angle_between(study.reference.components[0], truth))
-    runs = curves(study, first_trial=True)
-    runs = [run for run in runs if np.isfinite(run.history["products"]).any()]
+    stepping = [run for run in curves(study, first_trial=True) if len(run.history)]
+    runs = [run for run in stepping if is_counted(run.history, "products")]
+    uncounted = [run.label for run in stepping if not is_counted(run.history, "products")]
     if not runs or study.problem.d > MAX_LISTED_VARIABLES:
         raise InputError(
             "The view population_error needs an iterative solver whose products are counted, and "
@@ -44,21 +52,24 @@ def population_error(study: Study) -> Drawing:
             for run, table in zip(runs, tables, strict=True):
                 errors = np.maximum(table[f"to_{whose}_rad"], 1e-16)
                 run.draw(axes, table["products"], errors, linewidth=1.8)
-            axes.axhline(max(floor, 1e-16), color=INK, linewidth=1, label="sampling error")
+            axes.axhline(max(floor, 1e-16), color=ink(), linewidth=1, label="sampling error")
             log_axis(axes, "y")
-            step_axis(axes, [table["products"].iloc[-1] for table in tables], True)
-            axes.set(title=f"To the {whose}'s PC1", xlabel="passes over the data (log scale)")
-            axes.set_ylabel("angle (rad)")
+            step_axis(axes, list(ends["passes"]), "passes over the data", log=True)
+            axes.set(title=f"To the {whose}'s PC1", ylabel="angle (rad)")
             axes.grid(True)
+        for label in uncounted:
+            note(pair[1], f"{shorten(label)} (passes not counted)")
         legend_beside(pair[1])
 
     return Drawing(
         stacked(tables),
         draw,
         "A solver can only chase the sample's component, which itself misses the population's by "
-        "the sampling error. Once the left curve is under that line, the right one stops falling. "
-        "The table gives the passes that this takes, and the errors at the end.",
-        f"With {study.problem.n:,} rows, the sampling error is {floor:.3g} rad.",
+        "the sampling error. Once a run is that close to the sample's, it gets no nearer to the "
+        "population's. The table gives the passes that this takes, and the errors at the end.",
+        f"With {study.problem.n:,} rows, the sampling error is {floor:.3g} rad. "
+        f"{why_uncounted(uncounted, 'products')}".strip(),
+        marks=cross_mark(runs),
         size=(11.5, 4.8),
         shown=ends,
         extra_tables={"ends": ends},

@@ -6,12 +6,17 @@ import numpy as np
 
 from lab.core.options import Count
 from lab.engine.study import Study
-from lab.report.style import INK, legend_beside
-from lab.views.convergence.curves import curve_table, curves, step_axis
+from lab.report.style import ink, legend_beside
+from lab.views.convergence.curves import cross_mark, curve_table, curves, step_axis
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
+
+SHORTFALL = (
+    "A run's shortfall goes as the square of its angle error, so it looks finished here long "
+    "before its direction is."
+)
 
 
 @view("Variance captured at each step")
@@ -29,17 +34,15 @@ def variance(study: Study, *, component: Count = 1, log_x: bool | None = None) -
             run.draw(axes, run.history["step"], run.history["variance"] / size) for run in runs
         ]
         label = f"eigenvalue {component}: {best:.4g}"
-        handles.append(axes.axhline(best / size, color=INK, linewidth=1, label=label, zorder=1))
-        log = step_axis(axes, [run.history["step"].iloc[-1] for run in runs], log_x)
-        axes.set(xlabel="step (log scale)" if log else "step", ylabel=name)
-        axes.set_ylim(bottom=0)
+        handles.append(axes.axhline(best / size, color=ink(), linewidth=1, label=label, zorder=1))
+        step_axis(axes, [run.history["step"].iloc[-1] for run in runs], "steps", log_x)
+        axes.set(ylabel=name, ylim=(0, None))
         axes.grid(True)
         legend_beside(axes, handles)
 
     return Drawing(
         curve_table(runs, ["variance"]),
         draw,
-        "Each solver climbs towards the eigenvalue, the most that a direction can capture. The "
-        "shortfall goes as the square of the angle error, so a run looks finished here long "
-        "before its direction is.",
+        "The thin level line is the eigenvalue: the most variance that a direction can capture.",
+        marks=[SHORTFALL, *cross_mark(runs)] if runs else [],
     )

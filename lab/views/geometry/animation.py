@@ -71,7 +71,7 @@ def animation(study: Study, *, frames: Annotated[Count, Field(ge=2, le=300)] = 4
         from lab.report.canvas import LabFigure, styled
 
         with styled():
-            figure = LabFigure(figsize=SIZE, dpi=DPI, layout="constrained")
+            figure = LabFigure(figsize=SIZE, dpi=DPI)
             canvas, move_to = FigureCanvasAgg(figure), stage(figure)
             for artist in move_to(0):
                 artist.set_animated(True)  # left out of the background, which is drawn once

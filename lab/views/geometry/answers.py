@@ -7,7 +7,7 @@ import numpy as np
 from lab.core.directions import angle_between
 from lab.core.errors import InputError
 from lab.engine.study import Study
-from lab.report.style import PALE, legend_beside, line_style, shorten
+from lab.report.style import legend_beside, line_style, pale, shorten
 from lab.views.geometry.plane import draw_segments, frame, need_two_variables
 from lab.views.registry import Drawing, view
 
@@ -31,7 +31,7 @@ def answers(study: Study) -> Drawing:
         x, y = (f"weight on {shorten(name)}" for name in study.problem.names[:2])
         frame(axes, np.array([[-1, -1], [1, 1]]), (x, y))
         turn = np.linspace(0, 2 * np.pi, 97)
-        axes.plot(np.cos(turn), np.sin(turn), color=PALE, linewidth=1)
+        axes.plot(np.cos(turn), np.sin(turn), color=pale(), linewidth=1)
         for label in dict.fromkeys(solvers):
             own, style = ends[solvers == label, :2], line_style(study.palette.index(label))
             draw_segments(axes, -own, own, label=label, linewidth=1.6, **style)

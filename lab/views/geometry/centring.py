@@ -8,7 +8,7 @@ from lab.core.directions import angle_between, heading_degrees
 from lab.core.errors import InputError
 from lab.engine.plane import Plane
 from lab.engine.study import Study
-from lab.report.style import GREEN, INK, VERMILION, legend_beside
+from lab.report.style import GREEN, VERMILION, ink, legend_beside, paper
 from lab.views.geometry.plane import Cloud, draw_line, draw_points, frame
 from lab.views.registry import Drawing, view
 
@@ -33,8 +33,8 @@ def centring(study: Study) -> Drawing:
         draw_points(axes, seen.points)
         draw_line(axes, plane.mean, found[0], color=VERMILION, label="PC1")
         draw_line(axes, origin, uncentred, color=GREEN, linestyle="--", label="not centred")
-        axes.plot(*plane.mean, "P", color=INK, markersize=11, label="mean", zorder=4)
-        axes.plot(*origin, "o", color=INK, markerfacecolor="white", markersize=9, label="origin")
+        axes.plot(*plane.mean, "P", color=ink(), markersize=11, label="mean", zorder=4)
+        axes.plot(*origin, "o", color=ink(), markerfacecolor=paper(), markersize=9, label="origin")
         legend_beside(axes)
 
     finding = f"Leaving the mean in turns the line by {np.degrees(angle_between(*found)):.1f}°."

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.engine.study import Study
-from lab.report.style import GREY, INK, VERMILION, legend_beside
+from lab.report.style import GREY, VERMILION, ink, legend_beside, paper
 from lab.views.geometry.plane import (
     Cloud,
     draw_line,
@@ -36,9 +36,9 @@ def cloud(study: Study) -> Drawing:
         axes.set_title(f"PC1 holds {share:.1%} of the variance", fontsize=12)
         thin = {"linewidth": 1.2 if few else 0.3, "zorder": 1}
         draw_segments(axes, seen.points, feet, color=GREY, label="perpendiculars", **thin)
-        hollow = {"markerfacecolor": "white", "markeredgewidth": 1.2, "markersize": 5 if few else 2}
+        hollow = {"markerfacecolor": paper(), "markeredgewidth": 1.2, "markersize": 5 if few else 2}
         draw_points(axes, feet, color=VERMILION, label="feet", **hollow)
-        axes.plot(*seen.mean, "P", color=INK, markersize=11, label="mean", zorder=4)
+        axes.plot(*seen.mean, "P", color=ink(), markersize=11, label="mean", zorder=4)
         legend_beside(axes)
 
     table = {"row": seen.rows + 1, "x": seen.points[:, 0], "y": seen.points[:, 1]}
@@ -46,8 +46,8 @@ def cloud(study: Study) -> Drawing:
         table | {"foot_x": feet[:, 0], "foot_y": feet[:, 1]},
         draw,
         "PC1 passes through the mean. Each point drops to its foot at a right angle, and no other "
-        "line spreads the feet as widely, or has such short perpendiculars."
-        + (" The cloud is seen in the plane of PC1 and PC2." if study.problem.d > 2 else ""),
+        "line spreads the feet as widely, or has such short perpendiculars.",
         f"PC1 holds {share:.2%} of the variance. {seen.sampling}".strip(),
         size=(6.9, 5.4),
+        marks=["The cloud is seen in the plane of PC1 and PC2."] if study.problem.d > 2 else [],
     )

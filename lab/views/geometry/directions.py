@@ -7,7 +7,7 @@ import numpy as np
 from lab.core.arrays import Array, Columns
 from lab.engine.plane import Plane, directions_at
 from lab.engine.study import Study
-from lab.report.style import BLUE, GREEN, GREY, INK, PALE, VERMILION, legend_beside
+from lab.report.style import BLUE, GREEN, GREY, VERMILION, ink, legend_beside, pale
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -23,19 +23,22 @@ def directions(study: Study) -> Drawing:
     level = {"component": np.arange(1, len(level["angle_deg"]) + 1)} | level
 
     def draw(panel: FigureBase) -> None:
-        top, bottom = panel.subplots(2, sharex=True, height_ratios=[3, 2])
+        top, bottom = panel.subplots(2, height_ratios=[3, 2])
         angles = table["angle_deg"]
         top.plot(angles, table["variance"], color=BLUE, label="projected variance")
         top.plot(angles, table["error"], "--", color=VERMILION, label="reconstruction error")
-        top.plot(angles, table["total"], color=INK, linewidth=1.2, label="their sum: the trace")
+        top.plot(angles, table["total"], color=ink(), linewidth=1.2, label="their sum: the trace")
         top.set(ylabel="variance", ylim=(0, 1.08 * plane.trace))
-        bottom.axhline(0, color=PALE, linewidth=1)
+        bottom.axhline(0, color=pale(), linewidth=1)
         bottom.plot(angles, table["slope"], color=GREEN, label="slope of the variance")
-        bottom.plot(level["angle_deg"], level["slope"], "o", color=INK, label="Sw = λw")
-        bottom.set(xlabel="direction of w", ylabel="slope, per radian", xlim=(0, 180))
+        if not plane.tied:
+            bottom.plot(level["angle_deg"], level["slope"], "o", color=ink(), label="Sw = λw")
+        bottom.set(xlabel="direction of w", ylabel="slope, per radian")
         if plane.tied:  # or rounding would fill the panel
             bottom.set_ylim(-plane.trace / 2, plane.trace / 2)
-        bottom.set_xticks(range(0, 181, 30), [f"{tick}°" for tick in range(0, 181, 30)])
+        for axes in (top, bottom):
+            axes.set_xticks(range(0, 181, 30), [f"{tick}°" for tick in range(0, 181, 30)])
+            axes.set_xlim(0, 180)
         for number, angle in enumerate(level["angle_deg"], 1):
             label = f"PC{number}: {angle:.1f}°"
             top.text(angle, 1.01, label, ha="center", transform=top.get_xaxis_transform())

@@ -6,7 +6,7 @@ import numpy as np
 
 from lab.engine.plane import Line, Plane
 from lab.engine.study import Study
-from lab.report.style import BLUE, GREEN, INK, VERMILION, shorten
+from lab.report.style import BLUE, GREEN, VERMILION, ink, shorten
 from lab.report.tables import from_rows, stacked
 from lab.views.geometry.plane import Cloud, draw_line, draw_points, draw_segments, frame
 from lab.views.registry import Drawing, view
@@ -36,7 +36,7 @@ def regression_lines(study: Study) -> Drawing:
                 draw_line(axes, plane.mean, line.direction, color=COLOURS[line.residuals], **look)
             colour, width = COLOURS[own.residuals], 1.6 if len(seen.rows) < 200 else 0.3
             draw_segments(axes, seen.points, own.feet[seen.rows], color=colour, linewidth=width)
-            draw_points(axes, seen.points, color=INK, markersize=5 if len(seen.rows) < 200 else 2)
+            draw_points(axes, seen.points, color=ink(), markersize=5 if len(seen.rows) < 200 else 2)
             slope = f"{own.slope:z.4g}".replace("-", "−")
             title = f"{shorten(own.name, 22)}: slope {slope}\n{own.residuals} residuals"
             axes.set_title(title, color=colour)

@@ -7,7 +7,7 @@ import numpy as np
 from lab.core.arrays import Array, Columns
 from lab.engine.study import Study
 from lab.engine.surface import error_surface, surface_plane
-from lab.report.style import INK, Look, legend_beside, power_of_ten, shorten
+from lab.report.style import Look, ink, legend_beside, paper, power_of_ten, shorten
 from lab.views.convergence.curves import Curve, curves
 from lab.views.geometry.plane import need_two_variables
 from lab.views.registry import Drawing, view
@@ -34,7 +34,7 @@ def surface(study: Study) -> Drawing:
             handles.append(run.draw(axes, *path.T))
             axes.plot(*path[1:12].T, ".", color=run.style["color"], markersize=8)
         if paths:
-            look: Look = {"color": "white", "markeredgecolor": INK, "markersize": 15, "zorder": 5}
+            look: Look = {"color": ink(), "markerfacecolor": paper(), "markersize": 15, "zorder": 5}
             handles += axes.plot(
                 *np.array([path[0] for path in paths]).T, "*", label="start", **look
             )
@@ -85,7 +85,9 @@ def draw_surface(axes: Axes, study: Study, grid: Columns) -> tuple[QuadContourSe
 
     direction = surface_plane(study.problem) @ study.reference.components[0]
     valley = np.outer([-2 * reach, 2 * reach], direction)
-    handles: list[Artist] = [*axes.plot(*valley.T, color=INK, linewidth=1, label="PC1, by the SVD")]
+    handles: list[Artist] = [
+        *axes.plot(*valley.T, color=ink(), linewidth=1, label="PC1, by the SVD")
+    ]
     names = map(shorten, study.problem.names) if study.problem.d == 2 else ("PC1", "PC2")
     xlabel, ylabel = (
         f"{letter}: weight on {name}" for letter, name in zip("ab", names, strict=True)

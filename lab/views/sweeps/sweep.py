@@ -1,7 +1,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import Field
@@ -10,23 +11,17 @@ from lab.core.errors import unknown
 from lab.core.options import Count
 from lab.engine.study import Study
 from lab.engine.sweep_table import sweep_table
-from lab.report.tables import Tabular
-from lab.views.convergence.curves import check_component
+from lab.report.style import grid_shape, shorten
+from lab.views.convergence.curves import check_component, why_uncounted
 from lab.views.registry import Drawing, view
-from lab.views.sweeps.sweep_lines import Measure, boundaries, draw_lines, log_slope
-from lab.views.sweeps.sweep_maps import draw_maps, map_grid
+from lab.views.sweeps.measures import MEASURES, Measure, MeasureName
+from lab.views.sweeps.sweep_lines import Lines, boundaries, log_slope
+from lab.views.sweeps.sweep_maps import HeatMap, draw_maps
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import FigureBase
 
-MEASURES = {
-    "steps": ("steps to converge", "predicted_steps"),
-    "products": ("matrix-vector products to converge", None),
-    "steps_to_agree": ("steps until the answer agrees", "predicted_steps_to_agree"),
-    "angle_error_rad": ("final angle error (rad)", None),
-    "measured_rate": ("rate", "predicted_rate"),
-}
+Rows = Mapping[str, "pd.DataFrame"]  # each solver's rows of the sweep's table
 
 
 def _one_measure(studies: list[Study], *, measure: str | None, **_: object) -> dict[str, str]:
@@ -43,93 +38,120 @@ def _one_measure(studies: list[Study], *, measure: str | None, **_: object) -> d
 def sweep(
     study: Study,
     *,
-    measure: Literal["steps", "products", "steps_to_agree", "angle_error_rad", "measured_rate"]
-    | None = None,
+    measure: MeasureName | None = None,
     against: Annotated[list[str], Field(min_length=1, max_length=2)] | str | None = None,
     component: Count = 1,
+    log_y: bool | None = None,
 ) -> Drawing:
     """`against` picks one or two swept keys, and pools the rest; or it is `gap`."""
-    check_component(study, component)
-    keys = [against] if isinstance(against, str) else against or list(study.swept[:2])
-    for key in keys:
-        if key not in study.swept and keys != ["gap"]:
-            raise unknown("swept key", key, [*study.swept, "gap"], ("against",))
-    grouping = [key for key in study.swept if key.startswith("data.")] if keys == ["gap"] else keys
-    same = list(grouping) == list(study.swept)
-    table = study.sweep if same else sweep_table(study.summary, grouping)
-    table = table[table["component"] == component]
-
-    stepping = [
-        label for label, settings in study.solvers.items() if settings.solver.kind != "direct"
-    ]
     assert measure is not None
-    wanted = list(study.solvers) if measure == "angle_error_rad" else stepping
-    ran = set(study.summary["solver"][study.summary["status"] != "skipped"])
-    uncounted = [
-        label for label in wanted if measure == "products" and study.solvers[label].solver.plain
-    ]
-    rows = {
-        label: table[table["solver"] == label] for label in wanted if label in ran - {*uncounted}
-    }
-    shown = Measure(measure, *MEASURES[measure])
-    across, down = map_grid(len(rows))
+    check_component(study, component)
+    keys, grouping = _keys(study, against)
+    same = grouping == list(study.swept)
+    table = study.sweep if same else sweep_table(study.summary, grouping)
+    extra_tables = {} if same else {"pooled": table[table["component"] == component]}
+    if measure == "seconds":  # no table is saved from this: times differ from one run to the next
+        table = sweep_table(study.summary.assign(seconds=study.run_seconds), grouping)
 
-    def draw(panel: FigureBase) -> None:
-        if len(keys) == 2 and rows:
-            draw_maps(panel, rows, keys, shown)
-        else:
-            draw_lines(panel.subplots(), rows, keys[0] if keys else "solver", shown, study.palette)
-
-    if len(keys) == 2:
-        reading = (
-            "Each cell is the median of one setting's runs. A cross marks a setting where half "
-            "of them or more failed, and a dot one where some did. Theory's value is in brackets, "
-            "or drawn as thin contours. Beyond a red line, theory says that the method is unstable."
-        )
+    counted, uncounted = _solvers(study, MEASURES[measure])
+    table = table[table["component"] == component]
+    rows = {label: own for label in counted if len(own := table[table["solver"] == label])}
+    notes = [f"{shorten(label)} ({measure} not counted)" for label in uncounted]
+    if len(keys) == 2 and rows:
+        drawing = _maps(rows, keys, MEASURES[measure], notes)
     else:
-        reading = (
-            "Each mark is the median of one setting's runs, and the band holds their middle half. "
-            "Thin lines are theory, and an upright line is its stability boundary. A cross along "
-            "the top is a setting where half the runs or more failed; at a hollow mark, some did. "
-            "A count of zero is drawn at 1."
-        )
+        lines = Lines(rows, keys[0] if keys else "solver", MEASURES[measure], study.palette, log_y)
+        drawing = _lines(rows, lines, notes)
+
     pooled = [key for key in study.swept if key not in grouping]
     findings = [f"Pooled over {', '.join(pooled)}."] if pooled else []
-    if uncounted:
-        findings.append(f"Plain NumPy products cannot be counted: {', '.join(uncounted)}.")
-    extra_tables = {} if same else {"pooled": table}
-    if keys == ["gap"] and shown.is_logarithmic:
-        extra_tables["slopes"] = _slopes(rows, shown)
-        reading += " A slope of −1 means growth as 1/gap, and one of −0.5 as 1/√gap."
-    elif len(keys) == 1 and keys[0].endswith("step_size") and table[keys[0]].dtype.kind in "fi":
-        limits = extra_tables["boundaries"] = _stability(rows, keys[0])
-        findings += [
-            f"Theory says that {label} is unstable beyond {keys[0]} = {boundary:.4g}."
-            for label, boundary in zip(*limits.values(), strict=True)
-            if np.isfinite(boundary)
-        ]
-    return Drawing(
-        None,
-        draw,
-        reading,
-        " ".join(findings),
-        size=(4.6 * across + 1.8, 3.9 * down + 0.9) if len(keys) == 2 else (9.0, 5.0),
-        extra_tables=extra_tables,
+    findings += [why_uncounted(uncounted, measure), drawing.finding]
+    return replace(
+        drawing,
+        reading=SECONDS if measure == "seconds" else "",
+        finding=" ".join(filter(None, findings)),
+        extra_tables={**extra_tables, **drawing.extra_tables},
     )
 
 
-def _slopes(rows: Mapping[str, pd.DataFrame], measure: Measure) -> Tabular:
-    table = {"slope": [log_slope(own["gap"], measure.read(own)) for own in rows.values()]}
-    if name := measure.prediction:
-        table["predicted_slope"] = [log_slope(own["gap"], own[name]) for own in rows.values()]
-    return {"solver": list(rows), **table}
+SECONDS = "Each run was timed alone on this computer, so the times change from one try to the next."
 
 
-def _stability(rows: Mapping[str, pd.DataFrame], key: str) -> Tabular:
-    """Each solver's boundary, left empty if the sweep does not cross one."""
-    ordered = [own.sort_values(key) for own in rows.values()]
-    found = [
-        next(iter(boundaries(own[key].to_numpy(), own["predicted_rate"].to_numpy())), np.nan)
-        for own in ordered
+def _keys(study: Study, against: list[str] | str | None) -> tuple[list[str], list[str]]:
+    """The keys on the axes, and those that tell one mark's runs from another's."""
+    keys = [against] if isinstance(against, str) else against or list(study.swept[:2])
+    if keys == ["gap"]:
+        return keys, study.data_keys
+    for key in keys:
+        if key not in study.swept:
+            raise unknown("swept key", key, [*study.swept, "gap"], ("against",))
+    return list(dict.fromkeys(keys)), list(dict.fromkeys(keys))
+
+
+def _solvers(study: Study, measure: Measure) -> tuple[list[str], list[str]]:
+    """The solvers that have this measure, and those whose work of this kind was not counted."""
+    ran = study.summary[study.summary["status"] != "skipped"]
+    labels = [
+        label
+        for label in ran["solver"].unique()
+        if measure.of_direct_solvers or study.solvers[label].solver.kind != "direct"
     ]
-    return {"solver": list(rows), "boundary": found}
+    if measure.name not in ("products", "evaluations"):
+        return labels, []
+    known = ran[ran["status"] != "error"].groupby("solver")[measure.name].count()
+    uncounted = [label for label in labels if known.get(label) == 0]
+    return [label for label in labels if label not in uncounted], uncounted
+
+
+def _maps(rows: Rows, keys: list[str], measure: Measure, notes: list[str]) -> Drawing:
+    maps = {label: HeatMap(table, keys, measure) for label, table in rows.items()}
+    across, down = grid_shape(len(maps) + len(notes))
+    return Drawing(
+        None,
+        lambda panel: draw_maps(panel, maps, measure, notes),
+        "",
+        size=(4.6 * across + 1.8, 3.9 * down + 0.9),
+        marks=[sentence for each in maps.values() for sentence in each.marks],
+        matrices={label: each.as_text() for label, each in maps.items() if each.is_roomy},
+    )
+
+
+def _lines(rows: Rows, lines: Lines, notes: list[str]) -> Drawing:
+    drawing = Drawing(
+        None, lambda panel: lines.draw(panel.subplots(), notes), "", marks=lines.marks
+    )
+    if lines.key == "gap" and lines.log_y:
+        return _with_slopes(drawing, rows, lines.measure)
+    if lines.key.endswith("step_size") and lines.is_numeric:
+        return _with_boundaries(drawing, lines)
+    return drawing
+
+
+def _with_slopes(drawing: Drawing, rows: Rows, measure: Measure) -> Drawing:
+    def slope(own: pd.DataFrame, values: np.ndarray) -> float:
+        return log_slope(own["gap"].to_numpy(), measure.on_log_scale(values))
+
+    slopes = {"slope": [slope(own, measure.read(own)) for own in rows.values()]}
+    if measure.prediction:
+        slopes["predicted_slope"] = [slope(own, measure.predicted(own)) for own in rows.values()]
+    meaning = "A slope of −1 means growth as 1/gap, and one of −0.5 as 1/√gap."
+    return replace(
+        drawing,
+        marks=[*drawing.marks, meaning] if np.isfinite(slopes["slope"]).any() else drawing.marks,
+        extra_tables={} if measure.name == "seconds" else {"slopes": {"solver": [*rows], **slopes}},
+    )
+
+
+def _with_boundaries(drawing: Drawing, lines: Lines) -> Drawing:
+    """Each solver's boundary is left empty if the sweep does not cross one."""
+    limits = {
+        each.label: next(iter(boundaries(each.x, each.table["predicted_rate"].to_numpy())), np.nan)
+        for each in lines.series
+    }
+    findings = [
+        f"Theory says that {label} is unstable beyond {lines.key} = {limit:.4g}."
+        for label, limit in limits.items()
+        if np.isfinite(limit)
+    ]
+    table = {"solver": list(limits), "boundary": list(limits.values())}
+    return replace(drawing, finding=" ".join(findings), extra_tables={"boundaries": table})

@@ -2,33 +2,197 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.report.style import INK, Look, darker, legend_beside, line_style, log_axis, marker, shorten
+from lab.report.style import (
+    Look,
+    bolder,
+    legend_beside,
+    line_style,
+    log_axis,
+    marker,
+    note,
+    paper,
+    shorten,
+)
+from lab.views.sweeps.measures import Measure
+from lab.views.symbols import Symbol, legend_entries, sentences
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+
+_CROSS: Look = {"linestyle": "", "marker": "x", "markeredgewidth": 2, "markersize": 9, "zorder": 4}
+THEORY = Symbol("theory", "Thin lines are theory.", {"linewidth": 1.1, "zorder": 3})
+BOUND = Symbol(
+    "theory's bound",
+    "A dotted line is theory's bound.",
+    {"linewidth": 1.2, "linestyle": (0, (1, 2)), "zorder": 3},
+)
+BOUNDARY = Symbol(
+    "stability boundary",
+    "An upright line is where theory says that the method turns unstable.",
+    {"linewidth": 1.3, "linestyle": "-."},
+)
+FAILED = Symbol("failed", "A cross is a run that does not agree with the SVD.", _CROSS)
+MOST_FAILED = Symbol(
+    "most runs failed", "A cross is a setting where half the runs or more failed.", _CROSS
+)
+SOME_FAILED = Symbol(
+    "some runs failed",
+    "At a hollow mark, some of the runs failed.",
+    {"linestyle": "", "marker": "o", "markersize": 7, "fillstyle": "none", "zorder": 4},
+)
+SHORT = Symbol(
+    "right, but short of tol",
+    "A three-pointed mark is a setting whose runs agree with the SVD without reaching tol.",
+    _CROSS | {"marker": "2"},
+)
 
 
 @dataclass(frozen=True)
-class Measure:
-    name: str
+class Series:
+    """One solver's rows of the sweep, in the order of the horizontal axis."""
+
     label: str
-    prediction: str | None  # the column of sweep.csv that holds theory's value
+    place: int  # in the palette
+    x: Array
+    table: pd.DataFrame
+
+
+class Lines:
+    """Decides at once what there is to draw, so that the caption can say just that."""
+
+    def __init__(
+        self,
+        rows: Mapping[str, pd.DataFrame],
+        key: str,
+        measure: Measure,
+        palette: Sequence[str],
+        log_y: bool | None,
+    ) -> None:
+        self.key, self.measure = key, measure
+        self.values = np.concatenate([table[key] for table in rows.values()] or [np.zeros(0)])
+        self.is_numeric = self.values.dtype.kind in "fiu"
+        self.names = list(dict.fromkeys(self.values.tolist()))
+        self.series = [self._series(label, palette.index(label), rows[label]) for label in rows]
+        self.medians = np.hstack([np.nan, *map(measure.read, rows.values())])
+        self.medians = self.medians[np.isfinite(self.medians)]
+        self.log_y = self._wants_log(log_y)
+        self.symbols = [symbol for each in self.series for symbol, _, _ in self._extras(each)]
 
     @property
-    def is_logarithmic(self) -> bool:
-        return self.name != "measured_rate"
+    def marks(self) -> list[str]:
+        tables = [each.table for each in self.series]
+        found = []
+        if len(self.medians) and any((table["runs"] > 1).any() for table in tables):
+            found.append("Each mark is the median of one setting's runs.")
+        if any(self._has_band(table) for table in tables):
+            found.append("A band holds the middle half of the runs.")
+        if self.log_y and (self.medians <= 0).any():
+            found.append(f"Zero is drawn at {self.measure.floor:g}.")
+        return [*found, *sentences(self.symbols)]
 
-    def read(self, table: pd.DataFrame, part: str = "median") -> Array:
-        floor = {"angle_error_rad": 1e-16, "measured_rate": 0}.get(self.name, 1)
-        return np.asarray(np.maximum(table[f"{self.name}_{part}"], floor))
+    def draw(self, axes: Axes, notes: Sequence[str]) -> None:
+        handles = [self._draw_series(axes, each, order) for order, each in enumerate(self.series)]
+        if self.log_y:
+            axes.set_ymargin(0.12)
+            log_axis(axes, "y")
+        elif any(symbol in (FAILED, MOST_FAILED, SHORT) for symbol in self.symbols):
+            axes.set_ymargin(0.12)
+        if not self.is_numeric:
+            labels = [shorten(str(name), 18) for name in self.names]
+            slant: Look = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+            axes.set_xticks(
+                range(len(labels)), labels, **slant if len("".join(labels)) > 36 else {}
+            )
+            axes.set_xlim(-0.5, len(labels) - 0.5)
+        elif spans_decades(self.values):
+            log_axis(axes, "x")
+        axes.set(xlabel=shorten(self.key), ylabel=self.measure.label)
+        axes.grid(True)
+        handles += [note(axes, text) for text in notes]
+        legend_beside(axes, [*handles, *legend_entries(axes, self.symbols)])
+
+    def _series(self, label: str, place: int, table: pd.DataFrame) -> Series:
+        x = np.array([v if self.is_numeric else self.names.index(v) for v in table[self.key]])
+        order = np.argsort(x, kind="stable")
+        return Series(label, place, x[order], table.iloc[order])
+
+    def _wants_log(self, asked: bool | None) -> bool:
+        if self.measure.floor is None or not len(self.medians):
+            return False
+        if asked is not None:
+            return asked
+        heights = self.measure.on_log_scale(self.medians)
+        is_tiny = heights.max() < 0.01
+        return bool(self.key == "gap" or is_tiny or heights.max() > 10 * heights.min())
+
+    def _heights(self, values: Array) -> Array:
+        return self.measure.on_log_scale(values) if self.log_y else values
+
+    def _has_band(self, table: pd.DataFrame) -> bool:
+        return bool((self.measure.read(table, "q3") > self.measure.read(table, "q1")).any())
+
+    def _extras(self, series: Series) -> Iterator[tuple[Symbol, Array, Array]]:
+        """What goes with a solver's line, and where. A mark of NaN height lies along the top."""
+        table, x = series.table, series.x
+        median = self._heights(self.measure.read(table))
+        predicted = self._heights(self.measure.predicted(table))
+        if np.isfinite(predicted).any():
+            yield BOUND if table["rate_is_bound"].iloc[0] else THEORY, x, predicted
+        success, has_value = table["share_agree"].to_numpy(), np.isfinite(median)
+        counts_work = self.measure.needs_arrival and self.measure.floor is not None
+        chosen = {
+            MOST_FAILED if table["runs"].max() > 1 else FAILED: success <= 0.5,
+            SOME_FAILED: (success > 0.5) & (success < 1) & has_value,
+            SHORT: (success > 0.5) & ~has_value & counts_work,
+        }
+        for symbol, rows in chosen.items():
+            if rows.any():
+                yield symbol, x[rows], median[rows]
+        if self.is_numeric and len(limits := boundaries(x, table["predicted_rate"].to_numpy())):
+            yield BOUNDARY, limits, limits
+
+    def _draw_series(self, axes: Axes, series: Series, order: int) -> Artist:
+        style, x = line_style(series.place), series.x
+        colour = style["color"]
+        low, median, high = (
+            self._heights(self.measure.read(series.table, part)) for part in ("q1", "median", "q3")
+        )
+        slope = log_slope(x, median) if self.key == "gap" and self.log_y else np.nan
+        label = shorten(series.label)
+        if np.isfinite(slope):
+            label += f": slope {slope:z.2f}".replace("-", "−")
+        dots: Look = {"marker": marker(series.place), "markersize": 6.5 if len(x) < 40 else 2.5}
+        (line,) = axes.plot(x, median, label=label, **style, **dots)
+        if self._has_band(series.table) and len(x) > 1:
+            axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+        elif self._has_band(series.table):
+            axes.vlines(x, low, high, color=colour, alpha=0.4, linewidth=10)
+
+        for symbol, at, y in self._extras(series):
+            if symbol is BOUNDARY:
+                for limit in at:
+                    axes.axvline(limit, color=colour, **symbol.look)
+            elif symbol in (THEORY, BOUND):
+                lone = "_" if np.isfinite(y).sum() == 1 else ""
+                axes.plot(at, y, color=bolder(colour), marker=lone, ms=16, **symbol.look)
+            elif symbol is SOME_FAILED:
+                axes.plot(at, y, color=colour, mfc=paper(), **symbol.look | {"fillstyle": "full"})
+            else:
+                axes.plot(at, y, color=bolder(colour), **symbol.look)
+                above = at[np.isnan(y)]
+                top = np.full(len(above), 0.97 - 0.04 * order)
+                along_top = axes.get_xaxis_transform()
+                axes.plot(above, top, color=colour, transform=along_top, **symbol.look)
+        return line
 
 
 def spans_decades(values: Array) -> bool:
@@ -46,76 +210,6 @@ def log_slope(x: Array, y: Array) -> float:
     if not known.any() or x[known].max() < 1.5 * x[known].min():
         return np.nan
     return float(np.polyfit(np.log(x[known]), np.log(y[known]), 1)[0])
-
-
-def draw_lines(
-    axes: Axes, rows: Mapping[str, pd.DataFrame], key: str, measure: Measure, palette: Sequence[str]
-) -> None:
-    values = np.concatenate([table[key] for table in rows.values()] or [np.zeros(0)])
-    numeric = values.dtype.kind in "fiu"
-    names = list(dict.fromkeys(values.tolist()))
-    handles, guides = [], {}
-
-    def guide(label: str, **look: Any) -> dict[str, Any]:
-        (guides[label],) = axes.plot([], [], color=INK, label=label, **look)
-        return look
-
-    for order, (label, table) in enumerate(rows.items()):
-        table = table.sort_values(key) if numeric else table
-        x = (
-            table[key].to_numpy()
-            if numeric
-            else np.array([names.index(name) for name in table[key]])
-        )
-        place, median, success = palette.index(label), measure.read(table), table["share_agree"]
-        style, colour = line_style(place), line_style(place)["color"]
-        dots: Look = {"marker": marker(place), "markersize": 6.5 if len(x) < 40 else 2.5}
-        slope = log_slope(x, median) if key == "gap" and measure.is_logarithmic else np.nan
-        note = "" if np.isnan(slope) else f": slope {slope:z.2f}".replace("-", "−")
-        handles += axes.plot(x, median, label=shorten(label) + note, **style, **dots)
-        low, high = measure.read(table, "q1"), measure.read(table, "q3")
-        if len(x) > 1:
-            axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
-        else:
-            axes.vlines(x, low, high, color=colour, alpha=0.4, linewidth=10)
-
-        if measure.prediction and np.isfinite(table[measure.prediction]).any():
-            bound = table["rate_is_bound"].iloc[0]
-            name, dashes = ("theory's bound", (0, (1, 2))) if bound else ("theory", "-")
-            look = guide(name, linewidth=1.1, linestyle=dashes, marker="_" if len(x) == 1 else "")
-            predicted = np.maximum(table[measure.prediction], measure.is_logarithmic)
-            axes.plot(x, predicted, color=darker(colour), zorder=3, **look)
-        if measure.name != "angle_error_rad":  # there, the curve itself shows the failures
-            if (some := (success < 1) & ~np.isnan(median)).any():
-                look = guide("some runs failed", linestyle="", marker="o", mfc="white", ms=7)
-                axes.plot(x[some], median[some], color=colour, zorder=4, **look)
-            short = (success > 0.5) & np.isnan(median) & measure.is_logarithmic
-            absent = {
-                "most runs failed": ("x", success <= 0.5),
-                "right, but short of tol": ("2", short),
-            }
-            for name, (sign, chosen) in absent.items():
-                if chosen.any():
-                    look = guide(name, linestyle="", marker=sign, mew=2, ms=8)
-                    top = np.full(chosen.sum(), 0.97 - 0.04 * order)
-                    axes.plot(
-                        x[chosen], top, color=colour, transform=axes.get_xaxis_transform(), **look
-                    )
-        for boundary in boundaries(x, table["predicted_rate"].to_numpy()) if numeric else []:
-            axes.axvline(boundary, color=colour, **guide("stability boundary", lw=1.3, ls="-."))
-
-    if measure.is_logarithmic and any(np.isfinite(measure.read(t)).any() for t in rows.values()):
-        axes.set_ymargin(0.12)
-        log_axis(axes, "y")
-    if not numeric:
-        axes.set_xticks(range(len(names)), [shorten(str(name), 18) for name in names])
-        axes.set_xlim(-0.5, len(names) - 0.5)
-        axes.tick_params(axis="x", rotation=90 * (len(names) > 4))
-    elif spans_decades(values):
-        log_axis(axes, "x")
-    axes.set(xlabel=shorten(key), ylabel=measure.label)
-    axes.grid(True)
-    legend_beside(axes, [*handles, *guides.values()])
 
 
 def boundaries(x: Array, rate: Array) -> Array:

@@ -1,0 +1,90 @@
+"""Views in a user's own axes, in pyplot, and in pieces on a page."""
+
+from io import BytesIO
+
+import matplotlib.pyplot as plt
+import pytest
+from PIL import Image
+
+import lab
+from lab.views.plotting import plot
+
+
+@pytest.fixture(scope="module")
+def main():
+    return lab.run_experiment("grad_vs_svd")
+
+
+def legend_of(axes):
+    return [text.get_text() for text in axes.get_legend().get_texts()]
+
+
+def test_without_axes_the_figure_is_pyplots(main):
+    figure = plot("cloud", main.studies)
+    assert plt.gcf() is figure and len(plt.get_fignums()) == 1
+
+
+def test_one_axes_gets_every_curve_and_its_neighbour_none(main):
+    figure, (left, right) = plt.subplots(1, 2)
+    settings = dict(plt.rcParams)
+    assert plot("convergence", main.studies, right) is right
+    assert figure.axes == [left, right] and not left.has_data()
+    assert {"numerical_gd", "gradient_ascent", "textbook, step 0.1"} < set(legend_of(right))
+    assert right.bbox.contains(*right.get_legend().get_window_extent().max)
+    assert dict(plt.rcParams) == settings
+
+
+def test_a_second_plot_joins_the_first(six_points):
+    axes = plt.subplots()[1]
+    for solver in ("numerical_gd", "power"):
+        plot("convergence", lab.compare(six_points, [solver]).studies, axes)
+    slow, fast = (line for line in axes.lines if line.get_label() in ("numerical_gd", "power"))
+    assert slow.get_color() != fast.get_color()
+    assert axes.get_xlim()[1] >= slow.get_xdata().max() > 3 * fast.get_xdata().max()
+    assert {"numerical_gd", "power"} < set(legend_of(axes))
+
+
+def test_a_view_of_several_plots_divides_one_axes_or_fills_several(cloud_a):
+    result = {"": lab.pca(cloud_a)}
+    figure, (left, right) = plt.subplots(1, 2)
+    plot("scree", result, right)
+    assert len(figure.axes) == 3 and right.has_data()
+    assert all(axes.bbox.x0 > left.bbox.x1 for axes in figure.axes[1:])
+
+    figure, pair = plt.subplots(2)
+    plot("scree", result, pair)
+    assert [axes.get_title() for axes in figure.axes] == ["Correlation matrix", "Cumulative share"]
+    with pytest.raises(lab.InputError, match="more plots than the 2 axes"):
+        plot("scree", {"": lab.pca(cloud_a, scale=False)}, plt.subplots(2)[1])
+    with pytest.raises(lab.InputError, match="not Figure"):
+        plot("scree", result, figure)
+
+
+def test_cases_share_out_an_axes_that_was_placed_by_hand(main):
+    figure = plt.figure()
+    plot("cloud", dict.fromkeys("ab", main.studies[""]), figure.add_axes((0.5, 0.5, 0.4, 0.4)))
+    assert [axes.get_title()[0] for axes in figure.axes] == ["a", "b"]
+    assert all(axes.get_position().min.min() >= 0.5 for axes in figure.axes)
+
+
+def test_a_name_with_dollars_stays_text_in_a_users_axes(cloud_a):
+    axes = plt.subplots()[1]
+    content = lab.pca(cloud_a, names=["cost_$_^_$", "身長"])
+    plot("loadings", {"": content}, axes).figure.canvas.draw()
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["cost_$_^_$", "身長"]
+
+
+def test_the_page_gets_each_plot_and_the_legend_as_a_piece(main, exhibit_of):
+    (row,) = exhibit_of(main, "convergence").rendered_section().panels
+    fast, slow, legend = (Image.open(BytesIO(picture.png)) for picture in row.pictures)
+    assert abs(fast.height - slow.height) < 10 and legend.height < 0.7 * fast.height
+    assert max(picture.width for picture in row.pictures) < 420  # it fits a phone, nearly unshrunk
+
+
+def test_the_calculation_and_small_matrices_are_text_on_the_page(exhibit_of):
+    outcome = lab.run_experiment({"data": "six_points", "k": 2})
+    section = exhibit_of(outcome, "calculation").section(b"picture", [])
+    assert section.image is None
+    assert "λ₁ = 5.55341" in " ".join(section.tables["The calculation"]["result"])
+    S = exhibit_of(outcome, "deflation").section(None, []).tables["S"]
+    assert S == {"": ["x", "y"], "x": ["3.500", "2.670"], "y": ["2.670", "2.082"]}
