@@ -66,6 +66,10 @@ class Assignment(Strict):
         return self._folder
 
     @property
+    def points(self) -> dict[str, float]:
+        return self.tasks
+
+    @property
     def asked(self) -> dict[str, Asked]:
         return {name: asked for name, asked in self.answers if asked}
 

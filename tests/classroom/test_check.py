@@ -28,7 +28,7 @@ def as_json(capsys, *arguments):
 
 
 def rows(path):
-    with Path(path).open(encoding="utf-8") as file:
+    with Path(path).open(encoding="utf-8-sig") as file:
         return {next(iter(row.values())): row for row in csv.DictReader(file)}
 
 
@@ -106,7 +106,7 @@ def test_a_helper_module_and_the_students_data_come_along(course, complete, caps
     assert "Outside" not in result["output"]
 
 
-def test_a_class_gets_a_gradebook_pages_and_counts(course, complete, capsys):
+def test_a_class_gets_a_gradebook_and_pages(course, complete, capsys):
     hand_in(course, "007", Path("in/007"))
     hand_in(course, "山田", Path("in/Yamada_123_upload/unzipped"))
     hand_in(course, "007", Path("in/copied from a friend"))
@@ -118,19 +118,23 @@ def test_a_class_gets_a_gradebook_pages_and_counts(course, complete, capsys):
     assert {student: float(row["score"]) for student, row in book.items()} == {
         "007": 120,
         "山田": 120,
-        "copied from a friend": 100,
-        "stranger": 86,
         "../x": 0,
         "'=1+1": 0,
+    }
+    nobodys = rows("marks/uncredited.csv")
+    assert {name: float(row["score"]) for name, row in nobodys.items()} == {
+        "copied from a friend": 100,
+        "stranger": 86,
     }
     assert book["../x"]["remark"] == "Nothing was handed in."
     out = " ".join(capsys.readouterr().out.split())
     assert "2 submissions bear the id 007" in out
-    assert "Marked: 4. With full marks: 2. Median: 110 of 120 points." in out
+    assert "Marked: 2. With full marks: 2. Median: 120 of 120 points." in out
     assert "Students with no work credited: 2." in out
-    assert rows("marks/mistakes.csv")["missing"]["students"] == "2"
-    assert rows("marks/mistakes.csv")["no_centring"]["students"] == "1"
-    pages = "".join(Path("marks", row["feedback"]).read_text("utf-8") for row in book.values())
+    assert "no_centring" in nobodys["stranger"]["mistakes"]
+    pages = "".join(
+        Path("marks", row["feedback"]).read_text("utf-8") for row in (book | nobodys).values()
+    )
     assert "a secret for the tests" not in pages
     for record in read_key(course).records:
         assert f"{record.answers['angle_deg']:.3f}" not in pages

@@ -47,7 +47,7 @@ def test_no_handout_holds_the_secret_an_answer_or_a_solution(course):
 
 
 def test_ids_stay_as_typed(course):
-    with (course / "key/answers.csv").open(encoding="utf-8") as file:
+    with (course / "key/answers.csv").open(encoding="utf-8-sig") as file:
         rows = {row["student"]: row["folder"] for row in csv.DictReader(file)}
     assert set(rows) == {"007", "../x", "山田", "'=1+1"}
     assert {path.name for path in (course / "handouts").iterdir()} == set(rows.values())

@@ -37,6 +37,11 @@ class Kind:
     hint: str
 
 
+def _eigenvalue_errors(given: Array, right: Array) -> Array:
+    # An eigenvalue of zero, as with a repeated column, comes out as rounding noise.
+    return np.asarray(np.abs(np.sort(given)[::-1] - right) / np.maximum(right, 1e-12 * right[0]))
+
+
 KINDS = {
     "angle_deg": Kind(
         "The angle of PC1 in degrees, anticlockwise from the x axis",
@@ -56,7 +61,7 @@ KINDS = {
         "All eigenvalues of the covariance matrix with divisor {divisor}, as a list",
         1e-3,
         ", as a fraction of each",
-        lambda given, right: np.abs(np.sort(given)[::-1] / right - 1),
+        _eigenvalue_errors,
         "They should add up to the sum of your variables' variances.",
     ),
     "steps": Kind(
@@ -192,7 +197,7 @@ def _by_solver(given: Any, labels: list[str]) -> Mapping[str, Any]:
 
 def _slips(assignment: Assignment, record: Record, name: str) -> Iterator[tuple[str, str, Any]]:
     """What the usual mistakes would make of this student's data."""
-    n, ddof = assignment.data.n, assignment.ddof
+    n, ddof = record.rows or assignment.data.n or 0, assignment.ddof
     S, mean = np.array(record.covariance), np.array(record.mean)
     raw = S + np.outer(mean, mean) * n / (n - ddof)
     uncentred, standardised = "is that of data that was not centred", "is that of standardised data"

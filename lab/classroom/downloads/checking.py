@@ -1,20 +1,33 @@
-"""Checks one submission: its functions, then its answers against the key."""
+"""Turns what was handed in into jobs, and checks one: its functions, then its answers."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
-from lab.classroom.downloads import answers
-from lab.classroom.downloads.layout import is_one_students, of_class
-from lab.classroom.downloads.matching import Match, Roll, match, uncredited
-from lab.classroom.downloads.submission import Submission, of_file, of_folder
+from lab.classroom.bridge import Checked, Fence, mark_code
+from lab.classroom.downloads import answers, layout, written
+from lab.classroom.downloads.files import File, is_zip, list_files, on_disk
+from lab.classroom.downloads.layout import Bundle
+from lab.classroom.downloads.roll import Roll, agreed, stamp_on
+from lab.classroom.downloads.submission import Submission, choose, is_code
 from lab.classroom.marking.findings import Finding
-from lab.classroom.marking.marks import CodeMarks, Mark, mark_code
-from lab.classroom.marking.race import race_errors, race_probe
+from lab.classroom.setting.handout import DATA, SOLUTION
 from lab.classroom.setting.key import HANDOUTS_FOLDER, KEY_FOLDER, Key, Record, is_key, read_key
-from lab.core.arrays import Array
 from lab.core.errors import InputError, unknown
+
+TRUSTING = Fence(trust=True)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `check` was asked to mark."""
+
+    path: Path
+    assignment: str | None = None
+    key: Path | None = None
+    student: str | None = None
+    one: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,8 +38,14 @@ class Job:
     assignment: Assignment
     record: Record | None = None
     has_key: bool = False
-    seed: int | None = None
     remark: str = ""  # on whose work it is
+    might_be: tuple[str, ...] = ()  # whose it could be, if it is credited to nobody
+    seed: int | None = None
+    fence: Fence = TRUSTING
+
+    @property
+    def student(self) -> str:
+        return self.record.id if self.record else self.submission.label
 
     @property
     def remarks(self) -> str:
@@ -35,90 +54,92 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Checked:
-    student: str
-    marks: list[Mark]
-    notes: list[str] = field(default_factory=list)
-    errors: Array | None = None  # of the student's iteration in the race, by step
+class Plan:
+    assignment: Assignment
+    key: Key | None
+    jobs: list[Job]
+    whole_class: bool
 
-    @property
-    def score(self) -> float:
-        return round(sum(mark.score for mark in self.marks), 6)
-
-    @property
-    def points(self) -> float:
-        return round(sum(mark.points for mark in self.marks), 6)
-
-    @property
-    def perfect(self) -> bool:
-        return not any(mark.findings for mark in self.marks)
-
-    @property
-    def tags(self) -> list[str]:
-        return list(dict.fromkeys(tag for mark in self.marks for tag in mark.tags))
+    def under(self, fence: Fence, seed: int | None) -> "Plan":
+        return replace(self, jobs=[replace(job, fence=fence, seed=seed) for job in self.jobs])
 
 
-def plan(
-    path: Path,
-    assignment_file: str | None = None,
-    key_folder: Path | None = None,
-    student: str | None = None,
-    seed: int | None = None,
-    one: bool = False,
-) -> tuple[list[Job], bool]:
-    """The jobs for a file or a folder, and whether they are a class."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist. Give a Python file, or a folder of submissions.")
-    if path.is_dir():
-        path = path.resolve()
-        if is_key(path / KEY_FOLDER) and (path / HANDOUTS_FOLDER).is_dir():
-            path /= HANDOUTS_FOLDER
-    whole_class = path.is_dir() and not (one or student or is_one_students(path))
-    key = _find_key(path, whole_class, assignment_file, key_folder)
-
-    # A student's copy of the assignment is theirs to edit, so it serves only a self-check.
-    beside = (path if path.is_dir() else path.parent) / FILE
-    fallback = beside if beside.is_file() and not whole_class else DEFAULT
-    assignment = key.assignment if key else load_assignment(assignment_file or fallback)
-    if key and assignment_file:
-        assignment = load_assignment(assignment_file)
-        if (assignment.data, assignment.ddof) != (key.assignment.data, key.assignment.ddof):
-            raise InputError(f"The key was made for other data than {assignment_file} describes.")
-        if added := assignment.beyond(key.assignment):
-            raise InputError(f"{assignment_file} marks {added}, which no handout asks for.")
-    if not assignment.tasks and not key:
-        raise InputError("This assignment has only answers to mark, and they need --key.")
+def plan_marking(request: Request, scratch: Path) -> Plan:
+    """A job for each submission. Archives are unpacked into `scratch`, which the jobs then read."""
+    path = _download(request.path)
+    is_single_file = not (path.is_dir() or is_zip(path))
+    files = _with_neighbours(path) if is_single_file else list_files(path, scratch)
+    key = read_key(request.key) if request.key else None
+    is_one = is_single_file or request.one or bool(request.student)
+    whole_class = not (is_one or layout.is_one_students(files, Roll(key.records if key else ())))
+    key = key or _key_nearby(path, whole_class, request.assignment)
+    assignment = _assignment(request, path, key, whole_class)
 
     roll = Roll(key.records if key else ())
     if whole_class:
-        submissions = of_class(path, roll)
+        bundles = _class_bundles(files, path, roll)
     else:
-        submissions = [of_folder(path) if path.is_dir() else of_file(path)]
-    if not key:
-        if student:
+        bundles = [_one_bundle(files, path, roll, request.student)]
+    jobs = []
+    for bundle in bundles:
+        named = files[0] if is_single_file else None
+        submission = choose(bundle.label or path.stem, bundle.files, assignment, named)
+        record = roll.by_id.get(bundle.student or "")
+        jobs.append(Job(submission, assignment, record, bool(key), bundle.remark, bundle.might_be))
+    return Plan(assignment, key, jobs, whole_class)
+
+
+def _download(path: Path) -> Path:
+    if not path.exists():
+        raise InputError(
+            f"{path} does not exist. Give a Python file, a notebook, a folder or a zip."
+        )
+    if not path.is_dir():
+        return path
+    path = path.resolve()
+    is_course = is_key(path / KEY_FOLDER) and (path / HANDOUTS_FOLDER).is_dir()
+    return path / HANDOUTS_FOLDER if is_course else path
+
+
+def _with_neighbours(path: Path) -> list[File]:
+    """A file of code, and then those beside it that may belong to it."""
+    code = on_disk(path, PurePosixPath(path.name))
+    if code.obstacle:
+        raise InputError(f"{path} is not read: it is {code.obstacle}.")
+    if path.suffix.lower() in (".yaml", ".yml", ".csv"):
+        raise InputError(f"{path} is not a Python file. Give {SOLUTION}, or the folder it is in.")
+    beside = [path.with_name(name) for name in (answers.FILE, written.FILE, DATA)]
+    beside += sorted(set(path.parent.glob("*.py")) - {path})
+    return [code, *(on_disk(each, PurePosixPath(each.name)) for each in beside if each.exists())]
+
+
+def _class_bundles(files: Sequence[File], path: Path, roll: Roll) -> list[Bundle]:
+    if not files and not (roll.by_id and path.is_dir() and any(path.iterdir())):
+        raise InputError(f"{path} holds no submissions: no code, and no student's folder.")
+    bundles = layout.divide(files, roll)
+    return layout.credit_class(bundles, roll) if roll.by_id else bundles
+
+
+def _one_bundle(files: list[File], path: Path, roll: Roll, student: str | None) -> Bundle:
+    bundle = Bundle(path.name if path.is_dir() else path.stem, files)
+    if student is not None:
+        if not roll.by_id:
             raise InputError("--student chooses a student in the key, so it needs --key.")
-        return [Job(each, assignment, seed=seed) for each in submissions], whole_class
-
-    if student is None:
-        matches = match(submissions, roll)
-    elif student in roll.by_id:
-        matches = [Match(submissions[0], roll.by_id[student])]
-    else:
-        raise unknown("student", student, roll.by_id)
-    if whole_class:
-        matches += uncredited(matches, roll)
-    jobs = [
-        Job(each.submission, assignment, each.record, True, seed, each.remark) for each in matches
-    ]
-    return jobs, whole_class
+        if not (id_ := agreed([roll.with_id(student)])):
+            raise unknown("student", student, roll.by_id)
+        return replace(bundle, student=id_)
+    if not roll.by_id:
+        return bundle
+    if path.is_dir() or is_zip(path):
+        return layout.credited(bundle, roll, path.name)
+    home = path.resolve().parent.name
+    own = [file for file in files if file is files[0] or not is_code(file)]
+    above = home if roll.called(home) or stamp_on(home) else ""
+    return replace(layout.credited(replace(bundle, files=own), roll, above), files=files)
 
 
-def _find_key(
-    path: Path, whole_class: bool, assignment: str | None, given: Path | None
-) -> Key | None:
+def _key_nearby(path: Path, whole_class: bool, assignment: str | None) -> Key | None:
     """Only in places that the lecturer controls: never inside a submission."""
-    if given:
-        return read_key(given)
     places = [Path(assignment).parent] if assignment and Path(assignment).is_file() else []
     if whole_class:
         places.append(path.parent / KEY_FOLDER)
@@ -127,29 +148,47 @@ def _find_key(
     return next((read_key(place) for place in places if is_key(place)), None)
 
 
+def _assignment(request: Request, path: Path, key: Key | None, whole_class: bool) -> Assignment:
+    given = request.assignment
+    if key is None:
+        # A student's copy of the assignment is theirs to edit, so it serves only a self-check.
+        beside = (path if path.is_dir() else path.parent) / FILE
+        is_self_check = beside.is_file() and not whole_class
+        assignment = load_assignment(given or (beside if is_self_check else DEFAULT))
+        if not assignment.tasks:
+            raise InputError("This assignment has only answers to mark, and they need --key.")
+        return assignment
+    if not given:
+        return key.assignment
+    assignment = load_assignment(given)
+    if (assignment.data, assignment.ddof) != (key.assignment.data, key.assignment.ddof):
+        raise InputError(f"The key was made for other data than {given} describes.")
+    if added := assignment.beyond(key.assignment):
+        raise InputError(f"{given} marks {added}, which no handout asks for.")
+    return assignment
+
+
 def check(job: Job) -> Checked:
     assignment, submission = job.assignment, job.submission
-    code = _check_code(job) if assignment.tasks else CodeMarks([])
-    marks, notes = list(code.marks), [*code.notes, *filter(None, [submission.remark])]
+    checked = Checked(job.student, [])
+    if assignment.tasks:
+        code = mark_code(submission.source(), assignment, job.seed, job.fence)
+        checked = Checked(job.student, list(code.marks), list(code.notes), code.errors)
+    if submission.remark:
+        checked.notes.append(submission.remark)
     if job.has_key:
-        marks += answers.mark_answers(assignment, job.record, submission.filled_in())
+        checked.marks.extend(answers.mark_answers(assignment, job.record, submission.filled_in()))
         if job.record and submission.answers and job.record.folder != submission.label:
-            notes.append(f"This work is marked as that of student {job.record.id}.")
+            checked.notes.append(f"This work is marked as that of student {job.record.id}.")
     elif submission.answers:
-        notes.append(f"{answers.FILE} is not in this score: marking it takes the lecturer's key.")
-        given = submission.filled_in()
-        entries = given.values() if isinstance(given, Mapping) else [given]
-        notes += [f"{each.what} {each.hint}" for each in entries if isinstance(each, Finding)]
-    student = job.record.id if job.record else submission.label
-    return Checked(student, marks, notes, race_errors(code.race) if code.race else None)
+        checked.notes.extend(_notes_on_unmarked_sheet(submission))
+    return checked
 
 
-def _check_code(job: Job) -> CodeMarks:
-    assignment, source = job.assignment, job.submission.source()
-    if isinstance(source, Finding):
-        return CodeMarks(
-            [Mark(name, points, [source]) for name, points in assignment.tasks.items()]
-        )
-    return mark_code(
-        source, assignment.tasks, assignment.ddof, assignment.limits, job.seed, race_probe()
-    )
+def _notes_on_unmarked_sheet(submission: Submission) -> list[str]:
+    given = submission.filled_in()
+    entries = given.values() if isinstance(given, Mapping) else [given]
+    return [
+        "The answers are not in this score: marking them takes the lecturer's key.",
+        *(f"{each.what} {each.hint}" for each in entries if isinstance(each, Finding)),
+    ]

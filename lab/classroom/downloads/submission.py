@@ -1,253 +1,212 @@
-"""What one student handed in. No link is followed: it could lead to the key or a classmate."""
+"""Chooses, among one student's files, the code, the answer sheet and the written answers."""
 
-import os
+import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-from lab.classroom import assignment
-from lab.classroom.downloads import answers
+from lab.classroom.assignment import FILE, Assignment
+from lab.classroom.bridge import read_source
+from lab.classroom.downloads import answers, written
+from lab.classroom.downloads.files import File
+from lab.classroom.downloads.roll import stamp_on
 from lab.classroom.marking.findings import Finding
-from lab.classroom.marking.source import Source, prepare
-from lab.classroom.marking.task import all_tasks
-from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION
-from lab.classroom.setting.key import is_key
-from lab.core.errors import InputError
-from lab.report.manifest import MANIFEST
+from lab.classroom.marking.source import Source
+from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION, TASK_SHEET, solver_files
+from lab.classroom.setting.notebook import COMPARISON, SHEET_IN_CODE
+from lab.core.errors import InputError, listed
 
-MAX_BYTES = 1_000_000
-MAX_FILES = 200
-_CLUTTER = re.compile(r"\..*|__pycache__|__MACOSX|results|venv")
-_NEEDS_UNPACKING = (".zip", ".ipynb")
+MAX_HELPERS = 20
+MAX_SHEET_LENGTH = 100_000
 # Some editors add .txt to a name.
-_SCRIPT = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
+_CODE = re.compile(r"\.(py|ipynb)(\.txt)?$", re.IGNORECASE)
 _YAML = re.compile(r"\.ya?ml(\.txt)?$", re.IGNORECASE)
-ENDING = re.compile(r"\.\w+?(\.txt)?$", re.IGNORECASE)
-_UNWRITTEN = b"raise NotImplementedError"
-# Choosing and matching consult each sheet several times.
-_parsed = lru_cache(maxsize=1024)(answers.read_answers)
+_PROSE = re.compile(r"question.*\.(txt|md)$", re.IGNORECASE)
+_HANDED_OUT = (DATA, EXPERIMENT, COMPARISON, FILE, TASK_SHEET)
+_UNWRITTEN = "raise NotImplementedError"
 
 
 @dataclass(frozen=True)
 class Submission:
-    label: str  # the name of its file or folder
-    code: Path | None = None
-    answers: Path | None = None
-    companions: list[Path] = field(default_factory=list)
-    unread: list[str] = field(default_factory=list)  # archives, notebooks and links
-    remark: str = ""  # which files were marked, where that was in doubt
+    label: str = ""  # the name of its file or folder
+    code: File | None = None
+    answers: File | None = None  # answers.yaml, or a notebook that holds the same lines
+    written: list[str] = field(default_factory=list)  # an answer, perhaps empty, to each question
+    companions: list[File] = field(default_factory=list)
+    unmarked: list[File] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)  # of all its files
 
     @property
     def has_work(self) -> bool:
-        return bool(self.code or self.answers or self.unread)
+        return bool(self.code or self.answers or any(self.written))
 
-    def stated_id(self) -> str:
-        return _stated_id(self.answers) if self.answers else ""
+    @property
+    def remark(self) -> str:
+        """Names every file that was handed in and not marked."""
+        if not self.unmarked:
+            return ""
+        marked = dict.fromkeys(str(file.path) for file in (self.code, self.answers) if file)
+        others = [
+            f"{file.path} ({file.obstacle})" if file.obstacle else str(file.path)
+            for file in self.unmarked
+        ]
+        before = f"Marked: {', '.join(marked)}. " if marked else ""
+        return f"{before}Not marked: {listed(others, 50)}."
 
     def source(self) -> Source | Finding:
         if self.code is None:
-            instead = f" Not read: {', '.join(self.unread[:3])}." if self.unread else ""
-            hint = f"Hand in {SOLUTION} as a plain file, not a notebook, an archive or a link."
-            return Finding("missing", f"No Python file was handed in.{instead}", hint)
+            hint = f"Hand in {SOLUTION}, or a notebook, as a plain file."
+            return Finding("missing", "No Python file or notebook was handed in.", hint)
+        companions = {_as_imported(file): file.read() for file in self.companions}
         try:
-            companions = {path.name: _read(path) for path in self.companions}
-            return prepare(self.code.name, _text(self.code), companions)
-        except (InputError, OSError) as error:
-            return _unreadable(self.code, error)
+            return read_source(self.code.name, self.code.read(), companions)
+        except InputError as error:
+            what = f"{self.code.name} cannot be read: {str(error).rstrip('.')}."
+            return Finding("crash", what, "Hand in the file as your editor saves it.")
 
     def filled_in(self) -> Mapping[str, Any] | Finding:
         if self.answers is None:
             hint = "It is in your handout."
             return Finding("missing", f"{answers.FILE} was not handed in.", hint)
-        return _read_sheet(self.answers)
+        return _sheet(self.answers)
 
 
-def _read_sheet(path: Path) -> Mapping[str, Any] | Finding:
-    try:
-        return _parsed(_text(path))
-    except (InputError, OSError) as error:
-        return _unreadable(path, error)
+def choose(
+    label: str, files: Sequence[File], assignment: Assignment, named: File | None = None
+) -> Submission:
+    """With a file `named` as the code, the others are only its neighbours, and not handed in."""
+    handed_out = (*_HANDED_OUT, *(name.rpartition("/")[2] for name in solver_files(assignment)))
+    own = [file for file in files if file is named or not file.name.endswith(handed_out)]
+    scripts = [named] if named else [file for file in own if is_code(file)]
+    done = {file: _tasks_written(file, assignment.tasks) for file in scripts}
+    candidates = [file for file in own if file in done or not is_code(file)]
+    sheets = {file: _answers_given(file) for file in candidates if is_sheet(file)}
+    code = _best_code(label, done, sheets)
+    sheet = _best_sheet(code, done, sheets)
+    prose = {
+        file: written.read_written(_text(file), assignment.questions, in_code=file in done)
+        for file in candidates
+        if assignment.questions and (file in done or _PROSE.search(file.name))
+    }
+    filled = [file for file in prose if any(prose[file])]
+    essay = max(filled, key=lambda file: len("".join(prose[file])), default=None)
+    companions = _companions(code, files) if code else []
 
+    def is_untouched(file: File) -> bool:
+        """Whether it is a form from the handout, with none of the student's work in it."""
+        is_form = _is_starter(file) if file in done else file in sheets or file in prose
+        return is_form and not (done.get(file) or sheets.get(file) or any(prose.get(file, ())))
 
-def _unreadable(path: Path, error: Exception) -> Finding:
-    what = f"{path.name} cannot be read: {getattr(error, 'strerror', error)}."
-    return Finding("crash", what, "Hand in a plain text file, saved as UTF-8.")
-
-
-def of_file(path: Path) -> Submission:
-    if path.suffix.lower() in (*_NEEDS_UNPACKING, ".yaml", ".yml", ".csv"):
-        raise InputError(f"{path} is not a Python file. Give {SOLUTION}, or the folder it is in.")
-    if path.is_symlink():
-        raise InputError(f"{path} is a link, and links are not followed. Give the file itself.")
-    sheet = path.with_name(answers.FILE)
-    return Submission(path.stem, path, sheet if is_plain(sheet) else None, _companions(path))
-
-
-def of_folder(folder: Path) -> Submission:
-    """One student's folder, however deep the work lies in it."""
-    return of_files(folder.name, list(walk(folder)), folder)
-
-
-def of_files(label: str, found: Sequence[Path], top: Path, shared: bool = False) -> Submission:
-    """Chooses among one student's files. `shared` says that `top` holds classmates' files too."""
-    work = [path for path in found if is_work(path)]
-    files = [path for path in work if is_plain(path) and path.suffix not in _NEEDS_UNPACKING]
-    scripts = [path for path in files if _SCRIPT.search(path.name)]
-    sheets = {path: _filled(path) for path in files if _is_sheet(path)}
-    answered = {path.parent for path, filled in sheets.items() if filled}
-    code = max(
-        scripts, key=lambda path: (*_promise(path, label), path.parent in answered), default=None
-    )
-    home = code.parent if code else top
-    # A sheet beside other code belongs to that code, which may be another student's.
-    taken = {path.parent for path in scripts if tasks_written(path)} - {home}
-    sheet = max(
-        (path for path in sheets if path.parent not in taken),
-        key=lambda path: (
-            sheets[path] > 0,
-            path.parent == home,
-            sheets[path],
-            path.name in (answers.FILE, f"{label}.yaml"),
-        ),
-        default=None,
-    )
-    companions = _companions(code) if code and not (shared and home == top) else []
-
-    chosen = [path for path in (code, sheet) if path]
-    ignored = [
-        path
-        for path in files
-        if path not in (*chosen, *companions)
-        and not any(_adds_nothing(path, each) for each in chosen)
+    used = (code, sheet, essay, *companions)
+    passed_over = [
+        file for file in own if file.obstacle or not (file in used or is_untouched(file))
     ]
-    apart = code and sheet and not home.is_relative_to(sheet.parent)
-    remark = _listed("Marked", chosen, top) + _listed("Ignored", ignored, top)
-    unread = [path.name for path in work if path not in files]
     return Submission(
-        label, code, sheet, companions, unread, remark.strip() if ignored or apart else ""
+        label,
+        code,
+        sheet,
+        prose[essay] if essay else [],
+        companions,
+        unmarked=[] if named else passed_over,
+        paths=[str(file.path) for file in files],
     )
 
 
-def _listed(verb: str, paths: Sequence[Path], top: Path) -> str:
-    names = ", ".join(path.relative_to(top).as_posix() for path in paths)
-    return f"{verb}: {names}. " if paths else ""
+def _best_code(label: str, done: Mapping[File, int], sheets: Mapping[File, int]) -> File | None:
+    """The script with most tasks written. `done` and `sheets` count what each file holds."""
+    answered = {file.path.parent for file, count in sheets.items() if count}
+
+    def promise(script: File) -> tuple[int, bool, bool, int]:
+        well_named = script.path.stem in ("solution", label)
+        return done[script], well_named, script.path.parent in answered, sheets.get(script, 0)
+
+    return max(done, key=promise, default=None)
 
 
-def is_work(path: Path) -> bool:
-    """Code, YAML other than the handout's settings, or what could hide either."""
-    if path.is_symlink() or path.suffix in _NEEDS_UNPACKING or _SCRIPT.search(path.name):
-        return True
-    return bool(_YAML.search(path.name)) and not (
-        path.name.endswith((EXPERIMENT, assignment.FILE)) and not _stated_id(path)
-    )
+def _best_sheet(
+    code: File | None, done: Mapping[File, int], sheets: Mapping[File, int]
+) -> File | None:
+    home = code.path.parent if code else None
+    # A sheet beside other code belongs to that code, which may be another student's.
+    elsewhere = {script.path.parent for script, count in done.items() if count} - {home}
+
+    def promise(sheet: File) -> tuple[bool, bool, int, bool]:
+        return sheets[sheet] > 0, sheet.path.parent == home, sheets[sheet], sheet == code
+
+    eligible = [sheet for sheet in sheets if sheet.path.parent not in elsewhere]
+    return max(eligible, key=promise, default=None)
 
 
-def _is_sheet(path: Path) -> bool:
-    if not _YAML.search(path.name):
+def _is_starter(script: File) -> bool:
+    return script.path.stem.endswith("solution") and _UNWRITTEN in _text(script)
+
+
+def is_code(file: File) -> bool:
+    return bool(file.location and _CODE.search(file.name))
+
+
+def is_sheet(file: File) -> bool:
+    if not (is_code(file) or (file.location and _YAML.search(file.name))):
         return False
-    given = _read_sheet(path)
-    known = isinstance(given, Finding) or given.keys() & {"student", *answers.KINDS}
-    return bool(known) or "answer" in path.name.lower()
+    if file.name.endswith(FILE):
+        return False
+    named_so = not is_code(file) and "answer" in file.name.lower()
+    return named_so or not _sheet(file).keys().isdisjoint({"student", *answers.KINDS})
 
 
-def _stated_id(sheet: Path) -> str:
-    given = _read_sheet(sheet)
-    return str(given.get("student") or "") if isinstance(given, Mapping) else ""
+def stated_id(file: File) -> str:
+    """The id on its line `student:`, if it has one."""
+    stated = _sheet(file).get("student") if is_sheet(file) else None
+    return "" if stated is None or isinstance(stated, Finding) else str(stated)
 
 
-def _filled(sheet: Path) -> int:
-    """How many answers it gives. One that cannot be read is not the untouched one."""
-    given = _read_sheet(sheet)
-    if isinstance(given, Finding):
-        return 1
-    values = [given.get(name) for name in answers.KINDS]
+def _sheet(file: File) -> Mapping[str, Any]:
+    return _parsed_sheet(file, file.location.stat().st_mtime_ns if file.location else 0)
+
+
+@lru_cache(maxsize=4096)  # dividing, crediting and choosing all consult each sheet
+def _parsed_sheet(file: File, modified: int) -> Mapping[str, Any]:
+    text = _text(file)
+    if is_code(file):
+        text = "".join(SHEET_IN_CODE.findall(text)[-1:])
+    return answers.read_answers(text[:MAX_SHEET_LENGTH])
+
+
+def _answers_given(file: File) -> int:
+    values = [_sheet(file).get(name) for name in answers.KINDS]
     parts = [value.values() if isinstance(value, Mapping) else [value] for value in values]
     return sum(any(part is not None for part in each) for each in parts)
 
 
-def _adds_nothing(path: Path, chosen: Path) -> bool:
-    """Whether it is a copy of the chosen file, or the same file as it was handed out."""
-    try:
-        content = _read(path)
-        if content == _read(chosen):
-            return True
-    except (InputError, OSError):
-        return False
-    if _is_sheet(path) and _is_sheet(chosen):
-        return not _filled(path) and _stated_id(path) == _stated_id(chosen)
-    return _UNWRITTEN in content and tasks_written(path) == 0 < tasks_written(chosen)
+def _tasks_written(script: File, names: Collection[str]) -> int:
+    blocks = re.split(r"^(?=\S)", _text(script), flags=re.MULTILINE)
+    finished = [block for block in blocks if _UNWRITTEN not in block]
+    return sum(any(block.startswith(f"def {name}(") for block in finished) for name in names)
 
 
-def entries(folder: Path) -> list[Path]:
-    """Without the lab's own output, and without the key, whose solution is nobody's work."""
-    return [
-        path
-        for path in sorted(folder.iterdir())
-        if not _CLUTTER.fullmatch(path.name) and (path.is_symlink() or not _is_ours(path))
-    ]
+def _companions(code: File, files: Sequence[File]) -> list[File]:
+    """The student's data, and the modules beside the code that it imports."""
+    imports = re.findall(r"^\s*(?:import|from)\s.*", _text(code), flags=re.MULTILINE)
+    wanted = {DATA, *(f"{word}.py" for line in imports for word in re.findall(r"\w+", line))}
+    beside = [file for file in files if file.path.parent == code.path.parent and file != code]
+    return [file for file in beside if file.location and _as_imported(file) in wanted][:MAX_HELPERS]
 
 
-def _is_ours(folder: Path) -> bool:
-    try:
-        return is_key(folder) or ((folder / MANIFEST).is_file() and not any(folder.glob("*.py")))
-    except OSError:
-        return False
+def _as_imported(file: File) -> str:
+    """Its name as the student had it, before a course page stamped it."""
+    stamp = stamp_on(file.name)
+    return file.name.removeprefix(f"{stamp.text}_") if stamp else file.name
 
 
-def walk(folder: Path) -> Iterator[Path]:
-    count = 0
-    for root, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
-        yield from (Path(root, name) for name in sorted(files)[:MAX_FILES] if name[0] != ".")
-        if (count := count + len(files) + 1) > MAX_FILES:
-            return
-
-
-def is_plain(path: Path) -> bool:
-    return os.path.isfile(path) and not path.is_symlink()  # noqa: PTH113 (it never raises)
-
-
-def _promise(script: Path, label: str) -> tuple[bool, int, bool]:
-    """Ranks solution.py first, unless it is the untouched starter and the work is in a copy."""
-    written, well_named = tasks_written(script), script.name in (SOLUTION, f"{label}.py")
-    return well_named and written > 0, written, well_named
-
-
-def tasks_written(script: Path) -> int:
-    try:
-        text = _read(script)
-    except (InputError, OSError):
-        return 0
-    defined = sum(f"def {name}".encode() in text for name in all_tasks())
-    return max(defined - text.count(_UNWRITTEN), 0)
-
-
-def _companions(code: Path) -> list[Path]:
-    """The student's data, and the modules beside the file that it names."""
-    try:
-        words = set(re.findall(r"\w+", _read(code).decode("latin-1")))
-    except (InputError, OSError):
-        return []
-    modules = [path for path in code.parent.glob("*.py") if path.stem in words and path != code]
-    return [
-        path
-        for path in (code.with_name(DATA), *modules[:20])
-        if is_plain(path) and path.stat().st_size <= MAX_BYTES
-    ]
-
-
-def _read(path: Path) -> bytes:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
-    return path.read_bytes()
-
-
-def _text(path: Path) -> str:
-    """Python and YAML are UTF-8. A comment in another encoding is garbled, and costs nothing."""
-    text = _read(path).decode("utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("it is not UTF-8 text")
-    return text
+def _text(file: File) -> str:
+    """A file's text or, for a notebook, that of all its cells. It is searched, and never run."""
+    content = file.read()
+    text = content.decode("utf-16" if content[:2] == b"\xff\xfe" else "utf-8-sig", "replace")
+    if ".ipynb" in file.name.lower():
+        try:
+            text = "\n\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return ""  # `read_source` says what is wrong with it
+    return text.replace("\r\n", "\n")

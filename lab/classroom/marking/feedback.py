@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.downloads.checking import Checked
+from lab.classroom.bridge import Checked
 from lab.classroom.marking.race import race
 from lab.classroom.page import with_code
 from lab.core.arrays import Columns, as_columns

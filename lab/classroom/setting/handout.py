@@ -1,79 +1,89 @@
 """The files that one student gets. Nothing here sees the secret or a right answer."""
 
-import inspect
 import json
 import re
 import textwrap
 from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from typing import Any
 
-from lab.classroom.assignment import FILE, Assignment
-from lab.classroom.downloads import answers
-from lab.classroom.marking.task import all_tasks
-from lab.classroom.page import with_code
+from lab.classroom.assignment import Assignment
+from lab.classroom.bridge import handout_files, starters
+from lab.classroom.downloads import answers, written
+from lab.classroom.setting.data import Sample
 from lab.classroom.setting.personal import Personal
 from lab.classroom.setting.roster import Student
 from lab.core.arrays import as_columns
+from lab.core.errors import InputError
+from lab.core.user_code import names_a_file
 from lab.experiment.document import dump_yaml
+from lab.report.markdown import render_markdown
 from lab.report.page import Section, render_page
 
-SOLUTION, DATA, EXPERIMENT, QUESTIONS = (
-    "solution.py",
-    "data.csv",
-    "experiment.yaml",
-    "questions.txt",
-)
+SOLUTION, DATA, EXPERIMENT, TASK_SHEET = "solution.py", "data.csv", "experiment.yaml", "task.html"
+
+Files = dict[str, str | bytes]  # their contents, by name
 
 
-def shared_files(assignment: Assignment) -> dict[str, str]:
+def shared_files(assignment: Assignment) -> Files:
     """The files that are the same for everyone."""
-    files = {}
-    if assignment.tasks:
-        # Enough for a self-check. The spectrum stays out, since it would give the rates away.
-        public = {"name", "title", "ddof", "tasks", "solvers", "limits"}
-        files[FILE] = dump_yaml(assignment.model_dump(mode="json", include=public))
-        files[SOLUTION] = starter(assignment)
+    files = handout_files(assignment) | own_solvers(assignment)
     if assignment.questions:
-        numbered = enumerate(assignment.questions, 1)
-        files[QUESTIONS] = "".join(f"{number}. {each.text}\n\n\n" for number, each in numbered)
+        files[written.FILE] = written.blank_form(assignment.questions)
+    return files
+
+
+def solver_files(assignment: Assignment) -> list[str]:
+    names = (name for name, _ in assignment.rivals.values() if names_a_file(name))
+    return list(dict.fromkeys(name.rpartition(":")[0] for name in names))
+
+
+def own_solvers(assignment: Assignment) -> Files:
+    """The lecturer's solvers. Students run them, so they get the files whole."""
+    files: Files = {}
+    for name in solver_files(assignment):
+        path = PureWindowsPath(name)  # which knows both kinds of slash
+        if path.anchor or ".." in path.parts or path.name == SOLUTION:
+            raise InputError(
+                f"The solver file {name} is copied into every handout. Put it in the assignment's "
+                f"folder, under another name than {SOLUTION}."
+            )
+        files[name] = code = (assignment.folder / name).read_bytes()
+        for task in assignment.tasks:
+            if re.search(rf"^def {task}\(".encode(), code, flags=re.MULTILINE):
+                raise InputError(
+                    f"The solver file {name} is copied into every handout, and it would give away "
+                    f"the task `{task}`. Move the solver to a file of its own."
+                )
     return files
 
 
 def personal_files(
     assignment: Assignment, student: Student, personal: Personal, blanks: Mapping[str, Any]
-) -> dict[str, str]:
-    solvers = ["svd", *assignment.solvers]
-    if "iterate" in assignment.tasks:
-        solvers.append({"name": f"{SOLUTION}:iterate", "label": "yours"})
-    experiment = {
-        "title": assignment.title,
-        "data": {"file": DATA},
-        "ddof": assignment.ddof,
-        "start": personal.start.tolist(),
-        "solvers": solvers,
+) -> Files:
+    yours = [{"name": f"{SOLUTION}:iterate", "label": "yours"}] * ("iterate" in assignment.tasks)
+    files: Files = {
+        EXPERIMENT: experiment(assignment, personal, *yours),
+        TASK_SHEET: task_sheet(assignment, student, personal),
     }
-    files = {EXPERIMENT: dump_yaml(experiment), "task.html": task_sheet(assignment, student)}
     if assignment.asked:
         files[answers.FILE] = answer_sheet(assignment, student.id, blanks)
     return files
 
 
-def starter(assignment: Assignment) -> str:
-    parts = [
-        '"""Write the functions below, keeping their names and parameters.\n\n'
-        f'Check your work at any time with:  python -m lab.check {SOLUTION}\n"""\n\n'
-        "import numpy as np\n"
-    ]
-    for name, task in all_tasks().items():
-        if name in assignment.tasks:
-            first, *rest = task.requirements_for(assignment.ddof)
-            details = "".join(f"    {line}\n" for line in rest)
-            ending = "    yield w\n" if inspect.isgeneratorfunction(task.solution) else ""
-            parts.append(
-                f'def {task.signature}:\n    """{first}\n\n{details}    """\n'
-                f'    raise NotImplementedError("write {name} in {SOLUTION}")\n{ending}'
-            )
-    return "\n\n".join(parts)
+def experiment(assignment: Assignment, personal: Personal, *more_solvers: Any) -> str:
+    data: dict[str, Any] = {"file": DATA}
+    if isinstance(assignment.data, Sample):  # else a column such as `year` could pass for a label
+        data |= {"header": True, "columns": list(personal.problem.names)}
+    return dump_yaml(
+        {
+            "title": assignment.title,
+            "data": data,
+            "ddof": assignment.ddof,
+            "start": personal.start.tolist(),
+            "solvers": ["svd", *assignment.solvers, *more_solvers],
+        }
+    )
 
 
 def answer_sheet(assignment: Assignment, student_id: str, values: Mapping[str, Any]) -> str:
@@ -103,49 +113,65 @@ def _cell(value: Any) -> str:
     return "" if value is None else json.dumps(value)
 
 
-def task_sheet(assignment: Assignment, student: Student) -> str:
-    n, d = assignment.data.n, len(assignment.data.eigenvalues)
-    points = assignment.tasks | {name: asked.points for name, asked in assignment.asked.items()}
-    commands = [f"python -m lab.check {SOLUTION}"] if assignment.tasks else []
-    sections = [
-        Section(
-            "Your problem",
-            [
-                *filter(None, [assignment.about]),
-                f"{DATA} holds {n} observations of {d} variables. Every student's cloud is "
-                f"different. {EXPERIMENT} runs {', '.join(assignment.rivals)} on yours. "
-                "Work in this folder, with these commands:",
-            ],
-            code="\n".join([*commands, f"python -m lab.run {EXPERIMENT}"]),
-            files=[DATA, EXPERIMENT],
-        )
-    ]
-    for name, task in all_tasks().items():
-        if name in assignment.tasks:
-            title = f"Write {task.signature}: {points[name]:g} points"
-            sections.append(Section(title, bullets=task.requirements_for(assignment.ddof)))
-    if assignment.asked:
-        table = {
-            "answer": list(assignment.asked),
-            "points": [asked.points for asked in assignment.asked.values()],
-            "what to give": [answers.prompt(assignment, name) for name in assignment.asked],
-        }
-        text = ["Only your lecturer can mark these, so your own check leaves their points out."]
-        sections.append(Section(f"Fill in {answers.FILE}", text, table=as_columns(table)))
-    if assignment.questions:
-        text = ["Your lecturer reads these. The checker gives them no points."]
-        sections.append(
-            Section(f"Answer in {QUESTIONS}", text, bullets=[q.text for q in assignment.questions])
-        )
+def addressed(assignment: Assignment, student: Student) -> str:
+    asked = [each.points for each in (*assignment.asked.values(), *assignment.questions)]
+    whom = f"{student.name} ({student.id})" if student.name else student.id
+    return f"For {whom}. Worth {sum([*assignment.points.values(), *asked]):g} points."
+
+
+def about_data(personal: Personal) -> str:
+    n, d = personal.problem.n, personal.problem.d
+    return f"{DATA} holds your data: {n} observations of {d} variables. {personal.credit}".strip()
+
+
+def task_sheet(assignment: Assignment, student: Student, personal: Personal) -> str:
     work = {
         SOLUTION: assignment.tasks,
         answers.FILE: assignment.asked,
-        QUESTIONS: assignment.questions,
+        written.FILE: assignment.questions,
     }
-    whom = f"{student.name} ({student.id})" if student.name else student.id
+    to_hand_in = ", ".join(file for file, wanted in work.items() if wanted)
     verdict = (
-        f"For {whom}. Worth {sum(points.values()):g} points. "
-        "Hand in this folder, with your work in "
-        f"{', '.join(file for file, wanted in work.items() if wanted)}."
+        f"{addressed(assignment, student)} Hand in this folder, with your work in {to_hand_in}."
     )
-    return render_page(assignment.title, verdict, with_code(sections))
+    sections = [_problem_section(assignment, personal)]
+    sections += [
+        Section(f"Write {task.signature}: {task.points:g} points", [render_markdown(task.text)])
+        for task in starters(assignment)
+    ]
+    if assignment.asked:
+        sections.append(_answers_section(assignment))
+    if assignment.questions:
+        sections.append(_questions_section(assignment))
+    return render_page(assignment.title, verdict, sections)
+
+
+def _problem_section(assignment: Assignment, personal: Personal) -> Section:
+    text = [render_markdown(assignment.about)] if assignment.about else []
+    how = f"{EXPERIMENT} runs {', '.join(assignment.rivals)} on it. Work in this folder, with:"
+    commands = [f"python -m lab.check {SOLUTION}"] if assignment.tasks else []
+    return Section(
+        "Your problem",
+        [*text, about_data(personal), how],
+        code="\n".join([*commands, f"python -m lab.run {EXPERIMENT}"]),
+        files=[DATA, EXPERIMENT],
+    )
+
+
+def _answers_section(assignment: Assignment) -> Section:
+    table = {
+        "answer": list(assignment.asked),
+        "points": [asked.points for asked in assignment.asked.values()],
+        "what to give": [answers.prompt(assignment, name) for name in assignment.asked],
+    }
+    text = ["Only your lecturer can mark these, so your own check leaves their points out."]
+    return Section(f"Fill in {answers.FILE}", text, table=as_columns(table))
+
+
+def _questions_section(assignment: Assignment) -> Section:
+    questions = [
+        render_markdown(f"**{written.heading(number, question)}**\n\n{question.text}")
+        for number, question in enumerate(assignment.questions, 1)
+    ]
+    text = "Write each answer under its question. Your lecturer reads these."
+    return Section(f"Answer in {written.FILE}", [text, *questions])

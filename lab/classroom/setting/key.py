@@ -1,5 +1,6 @@
 """The lecturer's key: who has which folder, and what each should answer."""
 
+import hmac
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from lab.classroom.assignment import FILE, Assignment, load_assignment
 from lab.core.errors import InputError
 
 KEY_FOLDER, HANDOUTS_FOLDER, RECORDS = "key", "handouts", "key.json"
+SECRET = "course.secret"
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,26 @@ class Record:
     mean: list[float]
     covariance: list[list[float]]
     answers: dict[str, Any]
+    aliases: tuple[str, ...] = ()  # the roster's other ids, such as an email address
+    rows: int | None = None  # of the student's data. Left out, it is the assignment's `n`
 
 
 @dataclass(frozen=True)
 class Key:
     assignment: Assignment
-    records: list[Record]
+    records: list[Record]  # in the roster's order
+    folder: Path
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells apart two courses that set one assignment. It is empty without the secret."""
+        secret = read_secret(self.folder / SECRET)
+        return secret and hmac.digest(secret.encode(), b"fingerprint", "sha256").hex()[:16]
+
+
+def read_secret(path: Path) -> str:
+    """An empty file, which a failed write can leave, counts as no file."""
+    return path.read_text("utf-8-sig", errors="replace").strip() if path.exists() else ""
 
 
 def is_key(folder: Path) -> bool:
@@ -45,7 +61,7 @@ def read_key(given: Path) -> Key:
             f"{folder / RECORDS} is damaged. Delete it and run `assign` again with the same "
             "roster: the secret gives the same answers."
         ) from None
-    return Key(load_assignment(folder / FILE), records)
+    return Key(load_assignment(folder / FILE), records, folder)
 
 
 def records_as_json(records: list[Record]) -> str:

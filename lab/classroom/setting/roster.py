@@ -11,25 +11,28 @@ from lab.core.errors import InputError, unknown
 from lab.data.reader import read_cells
 
 MAX_STUDENTS = 20_000
+_EMAIL_HEADING = r"e?mail(address)?|メールアドレス"
 # Headings without case, spaces or punctuation. An earlier kind is a better id than a later one.
 _ID_HEADINGS = (
     r"(student|sis|sisuser|matric|matriculation|candidate)(id|no|nr|number)|sid|idnumber"
     r"|学籍番号|学生番号|学生証番号|学生id|学号|matrikel(nummer|nr)?",
-    r"ids?|identifier|userid|netid|uid|username|login(id)?|出席番号",
-    r"students?|e?mail(address)?|メールアドレス",
+    r"ids?|identifier|userid|netid|uid|username|(sis)?login(id)?|出席番号",
+    rf"students?|{_EMAIL_HEADING}",
 )
 _NAME_HEADING = (
     r"(full|student|first|last|given|family|sur|vor|nach)?names?|student|(学生)?氏名|名前|姓|名"
 )
-# The rows of a Canvas export that are nobody.
-_NOT_STUDENTS = {"pointspossible", "manualposting", "studenttest", "teststudent"}
+_POSTING_POLICY = re.compile(r"(muted|manualposting.*)?")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+
+Row = list[str]
 
 
 @dataclass(frozen=True)
 class Student:
     id: str
     name: str = ""
+    aliases: tuple[str, ...] = ()  # the roster's other ids, such as an email address
 
 
 def read_roster(
@@ -43,39 +46,48 @@ def read_roster(
     cells = read_cells(path, sheet=sheet, encoding=encoding)
     if len(cells.rows) > MAX_STUDENTS:
         raise InputError(f"{cells.name} has more rows than the limit of {MAX_STUDENTS:,} students.")
-    top, column, name_columns = _layout(cells.rows, cells.name, id_column)
-    students: dict[str, Student] = {}
+    top, heading, candidates = _heading(cells.rows, cells.name, id_column)
+    body = dict(zip(cells.row_numbers[top:], cells.rows[top:], strict=True))
+    rows = _students_rows(body, heading, candidates[0])
+    if not rows:
+        raise InputError(f"{cells.name} lists no students.")
+    filled = (at for at in candidates if any(cell_at(row, at) for row in rows.values()))
+    column = next(filled, candidates[0])
+
     seen: dict[str, int] = {}
-    for row, number in zip(cells.rows[top:], cells.row_numbers[top:], strict=True):
-        if top and row == cells.rows[top - 1]:
-            continue  # the heading again, where two lists were joined
-        id_, *names = (row[at] if at < len(row) else "" for at in (column, *name_columns))
-        if number == cells.row_numbers[-1] and _plain(id_) in ("total", "合計") and not any(names):
-            continue
-        if not id_ and _NOT_STUDENTS.intersection(map(_plain, row)):
-            continue
+    for number, row in rows.items():
+        id_ = cell_at(row, column)
         if not id_:
-            raise InputError(f"{cells.name}, row {number}: the id is empty. Fill it in.")
+            full = [at for at in id_columns(heading) if all(cell_at(r, at) for r in rows.values())]
+            instead = f', or give --id-column "{heading[full[0]]}"' if full else ""
+            raise InputError(f"{cells.name}, row {number}: the id is empty. Fill it in{instead}.")
         if id_ in seen:
             raise InputError(
                 f"{cells.name}, rows {seen[id_]} and {number}: the id {id_!r} appears twice. "
                 "Remove one, or give each student an id of their own."
             )
-        seen[id_], students[id_] = number, Student(id_, " ".join(" ".join(names).split()))
-    if not students:
-        raise InputError(f"{cells.name} lists no students.")
-    return list(students.values())
+        seen[id_] = number
+
+    names = [at for at in name_columns(heading) if at != column]
+    others = [at for at in id_columns(heading) if at not in (column, *names)]
+    return [
+        Student(row[column], name_in(row, names), tuple(filter(None, cells_at(row, others))))
+        for row in rows.values()
+    ]
 
 
-def _layout(rows: list[list[str]], file: str, id_column: str | None) -> tuple[int, int, list[int]]:
-    """The first student's row, the column of ids, and the columns of names."""
-    head = [[_plain(cell) for cell in row] for row in rows[:20]]
-    wanted = [re.escape(_plain(id_column))] if id_column else _ID_HEADINGS
+def _heading(rows: list[Row], file: str, id_column: str | None) -> tuple[int, Row, list[int]]:
+    """The first student's place among the rows, the headings, and the columns that may be ids."""
+    wanted = list(_ID_HEADINGS)
+    if id_column:
+        is_email = re.fullmatch(_EMAIL_HEADING, plain(id_column))
+        wanted = [re.escape(plain(id_column)), *([_EMAIL_HEADING] if is_email else [])]
     for pattern in wanted:
-        for place, row in enumerate(head):
-            if ids := [at for at, cell in enumerate(row) if re.fullmatch(pattern, cell)]:
-                names = [at for at, cell in enumerate(row) if re.fullmatch(_NAME_HEADING, cell)]
-                return place + 1, ids[0], [at for at in names if at != ids[0]]
+        for place, row in enumerate(rows[:20]):
+            if found := _columns(row, pattern):
+                spare = [at for at in id_columns(row) if at not in name_columns(row)]
+                return place + 1, row, found if id_column else found + spare
+
     widest = max(rows[:20], key=lambda row: sum(map(bool, row)), default=[])
     if id_column:
         raise unknown("roster column", id_column, widest)
@@ -85,11 +97,58 @@ def _layout(rows: list[list[str]], file: str, id_column: str | None) -> tuple[in
             f"{file} has no column headed `id`, so the ids could be in any of "
             f"{', '.join(map(repr, widest[:8]))}. Add that heading, or give --id-column."
         )
-    column = min(filled, default=0)
-    return int(bool(head and re.fullmatch(_NAME_HEADING, head[0][column]))), column, []
+    top = 1 if rows and name_columns(rows[0]) else 0
+    return top, rows[0] if top else [], [min(filled, default=0)]
 
 
-def _plain(heading: str) -> str:
+def _students_rows(body: dict[int, Row], heading: Row, id_column: int) -> dict[int, Row]:
+    """Without a repeated heading, a last row of totals, and what Canvas adds to an export."""
+    names = [at for at in name_columns(heading) if at != id_column]
+    last = max(body, default=0)
+    from_canvas = any(map(is_canvas_setting, body.values())) or "SIS Login ID" in heading
+
+    def is_student(number: int, row: Row) -> bool:
+        id_, name = cell_at(row, id_column), plain(name_in(row, names))
+        is_total = number == last and plain(id_) in ("total", "合計") and not name
+        is_dummy = name in ("studenttest", "teststudent") and (from_canvas or not id_)
+        return not (row == heading or is_total or is_dummy or is_canvas_setting(row))
+
+    return {number: row for number, row in body.items() if is_student(number, row)}
+
+
+def is_canvas_setting(row: Row) -> bool:
+    """Whether this is the row of points possible, or the one that says how marks are posted."""
+    cells = [plain(cell) for cell in row]
+    is_policy = any(cells) and all(map(_POSTING_POLICY.fullmatch, cells))
+    return is_policy or cells[:1] == ["pointspossible"]
+
+
+def id_columns(heading: Row) -> list[int]:
+    return [at for pattern in _ID_HEADINGS for at in _columns(heading, pattern)]
+
+
+def name_columns(heading: Row) -> list[int]:
+    return _columns(heading, _NAME_HEADING)
+
+
+def _columns(heading: Row, pattern: str) -> list[int]:
+    return [at for at, cell in enumerate(heading) if re.fullmatch(pattern, plain(cell))]
+
+
+def cell_at(row: Row, column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def cells_at(row: Row, columns: list[int]) -> list[str]:
+    return [cell_at(row, column) for column in columns]
+
+
+def name_in(row: Row, columns: list[int]) -> str:
+    return " ".join(" ".join(cells_at(row, columns)).split())
+
+
+def plain(heading: str) -> str:
+    """Without case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", folded(heading))
 
 

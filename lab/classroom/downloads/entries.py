@@ -1,0 +1,190 @@
+"""What a marks folder remembers of each submission, so that a later run can add to it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from pydantic import TypeAdapter
+
+from lab.classroom.bridge import Checked
+from lab.classroom.downloads.checking import Job
+from lab.classroom.downloads.roll import stamp_on
+from lab.classroom.setting.key import Record
+from lab.core.errors import InputError
+from lab.data.reader import read_cells
+from lab.report.folder import Draft
+
+GRADEBOOK = "gradebook.csv"
+ABSENT = "Nothing was handed in."
+
+
+@dataclass(frozen=True)
+class Entry:
+    student: str  # the id or, where there is none, the submission's name
+    name: str
+    score: float  # the checker's, before the lecturer's points
+    scores: dict[str, float]  # by task or answer
+    points: dict[str, float]
+    mistakes: dict[str, list[str]]  # each tag, with the tasks in which it was found
+    page: str
+    submission: str = ""
+    remark: str = ""
+    has_work: bool = True
+    is_credited: bool = True
+    might_be: tuple[str, ...] = ()
+    has_sheet: bool = False
+    written: list[str] = field(default_factory=list)
+    stamp: str = ""  # what the course page put before the name of its file
+    digest: str = ""  # of the files that were marked
+    is_rescaled: bool = False  # its page shows the points as they were before
+
+    def worth(self, points: Mapping[str, float]) -> "Entry":
+        """The same shares of these points, which the lecturer may have changed meanwhile."""
+        if points == self.points:
+            return self
+        scores = {
+            name: round(self.scores[name] * points[name] / self.points[name], 2)
+            for name in points
+            if name in self.scores
+        }
+        score = round(self.score + sum(scores.values()) - sum(self.scores.values()), 6)
+        changed = any(points.get(name) != then for name, then in self.points.items())
+        is_rescaled = self.is_rescaled or changed
+        return replace(
+            self, score=score, scores=scores, points=dict(points), is_rescaled=is_rescaled
+        )
+
+
+def entry_for(job: Job, checked: Checked, page: str) -> Entry:
+    submission = job.submission
+    mistakes: dict[str, list[str]] = {}
+    for mark in checked.marks:
+        for tag in mark.tags:
+            mistakes.setdefault(tag, []).append(mark.name)
+    stamps = (stamp_on(part) for path in submission.paths for part in path.split("/"))
+    marked = b"".join(file.read() for file in (submission.code, submission.answers) if file)
+    return Entry(
+        student=job.student,
+        name=job.record.name if job.record else "",
+        score=checked.score,
+        scores={mark.name: mark.score for mark in checked.marks},
+        points={mark.name: mark.points for mark in checked.marks},
+        mistakes=mistakes,
+        page=page,
+        submission=submission.label,
+        remark=job.remarks,
+        has_work=submission.has_work,
+        is_credited=job.record is not None if job.has_key else submission.has_work,
+        might_be=job.might_be,
+        has_sheet=submission.answers is not None,
+        written=submission.written,
+        stamp=next((stamp.text for stamp in stamps if stamp), ""),
+        digest=hashlib.sha256(marked).hexdigest()[:16] if marked else "",
+    )
+
+
+def remember(draft: Draft, entries: Sequence[Entry]) -> None:
+    draft.record["marks"] = TypeAdapter(list[Entry]).dump_python(list(entries), mode="json")
+
+
+def earlier_entries(
+    draft: Draft, records: Sequence[Record], points: Mapping[str, float]
+) -> list[Entry]:
+    if "marks" in draft.earlier:
+        entries = TypeAdapter(list[Entry]).validate_python(draft.earlier["marks"])
+    elif GRADEBOOK in draft.earlier.get("files", ()) and (draft.folder / GRADEBOOK).is_file():
+        entries = _from_gradebook(draft.folder / GRADEBOOK, records, points)
+    else:
+        return []
+    if not records:
+        return entries
+    ids = {record.id for record in records}
+    return [replace(each, is_credited=each.is_credited and each.student in ids) for each in entries]
+
+
+def _from_gradebook(
+    path: Path, records: Sequence[Record], points: Mapping[str, float]
+) -> list[Entry]:
+    """The first release remembered nothing but the gradebook, which may have been edited since."""
+    cells = read_cells(path)
+    heading, *rows = cells.rows or [[]]
+    # A spreadsheet turns 007 into 7, and leaves the name of the student's page alone.
+    by_page = {record.folder: record.id for record in records}
+    entries = []
+    for number, cells_of_row in zip(cells.row_numbers[1:], rows, strict=True):
+        row = dict.fromkeys(heading, "") | dict(zip(heading, cells_of_row, strict=False))
+        try:
+            page = PurePosixPath(row["feedback"]).stem
+            scores = {name: _number(row[name]) for name in points if name in row}
+            entry = Entry(
+                student=by_page.get(page, row["student"].removeprefix("'")),
+                name=row["name"],
+                score=_number(row["score"]),
+                scores=scores,
+                points=_points_then(points, scores, _number(row["max_score"])),
+                mistakes={tag: [] for tag in row["mistakes"].split()},
+                page=f"feedback/{page}.html",
+                submission=row["submission"],
+                remark=row["remark"],
+                has_work=bool(row["submission"]) or _number(row["score"]) > 0,
+            )
+        except (KeyError, ValueError) as error:
+            raise InputError(
+                f"{path}, row {number}: the earlier marks cannot be read ({error}). Undo your "
+                "change there, or check the whole class into a new folder with --out."
+            ) from None
+        entries.append(entry)
+    return entries
+
+
+def _points_then(
+    points: Mapping[str, float], scores: Mapping[str, float], total: float
+) -> dict[str, float]:
+    """That gradebook gave only their total. What today's tasks do not explain has no name."""
+    known = {name: points[name] for name in scores}
+    rest = round(total - sum(known.values()), 6)
+    return known | {"": rest} if rest else known
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", ".") or 0)
+
+
+def merged(
+    earlier: Sequence[Entry], new: Sequence[Entry], records: Sequence[Record]
+) -> list[Entry]:
+    """Students in the roster's order, then what is nobody's. New work replaces earlier work."""
+    students = {entry.student: entry for entry in earlier if entry.is_credited}
+    for entry in new:
+        before = students.get(entry.student)
+        if entry.is_credited and before and before.has_work and not entry.has_work:
+            remark = (
+                before.remark
+                if entry.remark in before.remark
+                else f"{before.remark} {entry.remark}"
+            )
+            students[entry.student] = replace(before, remark=remark.strip())
+        elif entry.is_credited:
+            students[entry.student] = entry
+
+    # Work that was nobody's comes back under the same name, or renamed with the same content.
+    seen = {sign for entry in new for sign in (entry.submission, entry.digest) if sign}
+    nobodys = [
+        entry
+        for entry in earlier
+        if not entry.is_credited and seen.isdisjoint({entry.submission, entry.digest})
+    ]
+    nobodys += [entry for entry in new if not entry.is_credited]
+    order = [record.id for record in records] or sorted(students)
+    return [*(_with_leads(students[id_], nobodys) for id_ in order), *nobodys]
+
+
+def _with_leads(entry: Entry, nobodys: Sequence[Entry]) -> Entry:
+    """A student with no files is absent, unless some uncredited work may be theirs."""
+    if entry.submission or entry.has_work:
+        return entry
+    leads = ", ".join(each.submission for each in nobodys if entry.student in each.might_be)
+    return replace(
+        entry, remark=f"No work is credited to this id. See {leads}." if leads else ABSENT
+    )

@@ -1,0 +1,96 @@
+"""The running lab as a wheel, for a notebook or an autograder that has nowhere to fetch it from."""
+
+import base64
+import hashlib
+import io
+import lzma
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.metadata import requires
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from lab.core.version import VERSION
+
+WHEEL = f"pca_lab-{VERSION}-py3-none-any.whl"
+
+_INSTALL = """\
+# @title Run this cell first. It installs pca-lab, unless that is installed already.
+import base64, importlib.util, lzma, pathlib, subprocess, sys, tempfile
+
+if not importlib.util.find_spec("lab"):
+    with tempfile.TemporaryDirectory() as folder:
+        requirement = {requirement}
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", str(requirement)]
+        done = subprocess.run(pip, capture_output=True, text=True)
+    print(done.stderr if done.returncode else "pca-lab is installed.")
+    importlib.invalidate_caches()"""
+
+
+def install_cell(requirement: str | None = None) -> str:
+    """Notebook code that installs the lab: from this address or path, or else from itself."""
+    if requirement:
+        return _INSTALL.format(requirement=repr(requirement))
+    return _INSTALL.format(
+        requirement=f"pathlib.Path(folder, {WHEEL!r})\n"
+        f"        packed = {_packed()!r}\n"
+        "        requirement.write_bytes(lzma.decompress(base64.b64decode(packed)))"
+    )
+
+
+@cache
+def _packed() -> str:
+    # Compressed as a whole, the wheel is a third smaller than it is file by file.
+    return base64.b64encode(lzma.compress(lab_wheel(), preset=4)).decode()
+
+
+@cache
+def lab_wheel() -> bytes:
+    """All of the lab but the explorer and the bundled assignments' worked tasks."""
+    info = f"pca_lab-{VERSION}.dist-info"
+    needs = [each for each in requires("pca-lab") or [] if "extra ==" not in each]
+    metadata = ["Metadata-Version: 2.1", "Name: pca-lab", f"Version: {VERSION}"]
+    metadata += ["Requires-Python: >=3.11", *(f"Requires-Dist: {each}" for each in needs)]
+    wheel = ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"]
+    files = dict(_package_files()) | {
+        f"{info}/METADATA": _lines(metadata),
+        f"{info}/WHEEL": _lines(wheel),
+        f"{info}/entry_points.txt": _lines(["[console_scripts]", "pca-lab = lab.__main__:main"]),
+    }
+    record = [f"{name},sha256={_digest(content)},{len(content)}" for name, content in files.items()]
+    files[f"{info}/RECORD"] = _lines([*record, f"{info}/RECORD,,"])
+    return zipped(files, compress=False)
+
+
+def _package_files() -> Iterator[tuple[str, bytes]]:
+    package = Path(__file__).parents[1]
+    homes = {"lab": package}
+    if not (package / "experiments").is_dir():  # in a checkout it lies beside the package
+        homes["lab/experiments"] = package.parent / "experiments"
+    for prefix, home in homes.items():
+        for path in sorted(home.rglob("*")):
+            name = f"{prefix}/{path.relative_to(home).as_posix()}"
+            is_private = name.startswith("lab/experiments/assignments/") and path.suffix == ".py"
+            is_spare = name.startswith("lab/web/") or "__pycache__" in name
+            if path.is_file() and not (is_private or is_spare):
+                yield name, path.read_bytes()
+
+
+def _lines(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _digest(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+
+
+def zipped(files: Mapping[str, bytes], compress: bool = True) -> bytes:
+    """A zip with no dates in it, so that the same files give the same bytes."""
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            member = ZipInfo(name)
+            member.create_system = 3  # Unix, so that a script stays executable
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, content, ZIP_DEFLATED if compress else ZIP_STORED)
+    return buffer.getvalue()

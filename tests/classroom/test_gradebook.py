@@ -1,0 +1,285 @@
+"""From a download to the marks that go back: nothing may be lost on the way."""
+
+import csv
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from lab import assign, check
+
+QUIZ = """
+title: Quiz 3
+data: {n: 6}
+tasks: {deflate: 10}
+answers: {eigenvalues: {points: 5}}
+questions: [{text: Why centre?, points: 5}, 'What is $\\lambda_1$?']
+"""
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Essay (71),Quiz 3 (72),Current Score
+,,,,,Manual Posting,,
+    Points Possible,,,,,10.00,20.00,(read only)
+"Lee, Ann",501,007,alee,A,8.00,,80.00
+"Chen, Bo",502,008,bchen,A,7.00,,70.00
+"Diaz, Cy",503,009,cdiaz,A,6.00,EX,60.00
+"Student, Test",599,,4f1c,A,,,
+"""
+MOODLE = """\ufeff\
+Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Last modified (grade)"
+"Participant 4711","Ann Lee",a@uni.example,Submitted,,100.00,-
+"Participant 4712","B. Chen",b@uni.example,Submitted,,100.00,-
+"Participant 4713","Cy Diaz",c@uni.example,"No submission",,100.00,-
+"""
+
+
+@pytest.fixture(scope="module")
+def quiz(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("quiz")
+    (folder / "quiz.yaml").write_text(QUIZ)
+    (folder / "roster.csv").write_text("id,name\n009,Cy Diaz\n007,Ann Lee\n008,Bo Chen\n")
+    files = [str(folder / name) for name in ("quiz.yaml", "roster.csv")]
+    assert assign.main([*files, "--out", str(folder / "course")]) == 0
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _in_a_copy(quiz, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(quiz, tmp_path / "work"))
+
+
+def hand_in(id_, prefix, code=False, words=""):
+    """Without code the work earns 5 points, and takes no time to mark."""
+    Path(prefix + "x").parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(f"course/key/worked/{id_}.yaml", prefix + "answers.yaml")
+    if code:
+        shutil.copy("course/key/solution.py", prefix + "solution.py")
+    if words:
+        Path(prefix + "questions.txt").write_text(words, "utf-8")
+
+
+def mark(download, *more):
+    return check.main([download, "--key", "course", "--out", "marks", "--trust", *more])
+
+
+def table(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def scores(folder="marks"):
+    return {row["student"]: float(row["score"]) for row in table(f"{folder}/gradebook.csv")}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_one_row_a_student_in_the_rosters_order(capsys):
+    hand_in("007", "in/Ann Lee/")
+    Path("in/stranger.py").write_text("x = 1")
+    assert mark("in") == 1
+    assert list(scores().items()) == [("009", 0), ("007", 5), ("008", 0)]
+    assert [row["submission"] for row in table("marks/uncredited.csv")] == ["stranger"]
+    assert "stranger is credited to nobody" in capsys.readouterr().out
+
+    Path("in/stranger.py").rename("in/008.py")
+    mark("in")
+    assert table("marks/uncredited.csv") == []
+
+
+@pytest.mark.parametrize("late", ["late", "late/008", "late/008/solution.py", "late.zip"])
+def test_a_late_student_is_added(late):
+    hand_in("007", "in/007/")
+    hand_in("008", "late/008/", code=True)
+    shutil.make_archive("late", "zip", "late")
+    mark("in")
+    page = Path("marks/feedback/007.html").read_bytes()
+    mark(late)
+    assert scores() == {"009": 0, "007": 5, "008": 15}
+    assert Path("marks/feedback/007.html").read_bytes() == page
+    assert not Path("marks/kept").exists()
+
+
+def test_a_later_file_that_cannot_be_marked_costs_no_mark():
+    hand_in("007", "in/007/")
+    mark("in")
+    Path("late").mkdir()
+    Path("late/007.pdf").write_text("%PDF")
+    mark("late")
+    assert scores()["007"] == 5
+    assert table("marks/gradebook.csv")[1]["remark"] == "Not marked: 007.pdf."
+
+
+def test_marks_of_another_kind_are_never_mixed_in(capsys):
+    hand_in("007", "in/007/")
+    shutil.copy("course/handouts/007/assignment.yaml", "in/007")
+    mark("in")
+    before = contents("marks")
+    assert check.main(["in/007", "--out", "marks"]) == 2
+    assert "Give --key" in capsys.readouterr().err
+    assert assign.main(["quiz.yaml", "roster.csv", "--out", "other"]) == 0
+    assert check.main(["in", "--key", "other", "--out", "marks", "--trust"]) == 2
+    assert "another assignment" in capsys.readouterr().err
+    assert assign.main(["quiz.yaml", "roster.csv", "--out", "marks"]) == 2
+    assert contents("marks") == before
+
+
+def test_downloads_of_one_name_get_a_folder_each():
+    hand_in("007", "w3/submissions/007/")
+    hand_in("008", "w4/submissions/008/")
+    for week in ("w3", "w4", "w3"):
+        check.main([f"{week}/submissions", "--key", "course", "--trust"])
+    first, second = (scores(folder) for folder in sorted(Path("results").iterdir()))
+    assert (first["007"], first["008"], second["007"], second["008"]) == (5, 0, 0, 5)
+
+
+def test_what_is_typed_into_the_gradebook_is_kept(capsys):
+    hand_in("007", "in/007/")
+    mark("in")
+    typed = Path("marks/gradebook.csv").read_text().replace("feedback\n", "feedback,essay\n")
+    Path("marks/gradebook.csv").write_text(typed)
+    mark("in")
+    (kept,) = Path("marks/kept").rglob("gradebook.csv")
+    assert kept.read_text() == typed
+    out = capsys.readouterr().out
+    assert kept.parent.name in out
+    assert "points.csv count in every later run" in out
+
+
+def test_a_failure_of_the_machine_marks_nothing(monkeypatch):
+    hand_in("007", "in/007/", code=True)
+    mark("in")
+    before = contents("marks")
+
+    def fail(file):
+        raise OSError(5, "Input/output error")
+
+    monkeypatch.setattr("lab.classroom.downloads.files.File.read", fail)
+    assert mark("in") == 2
+    assert contents("marks") == before
+
+
+def test_earlier_marks_follow_a_change_of_points():
+    hand_in("007", "in/007/")
+    hand_in("008", "late/008/")
+    mark("in")
+    Path("quiz.yaml").write_text(QUIZ.replace("{points: 5}}", "{points: 8}}"))
+    assert assign.main(["quiz.yaml", "roster.csv", "--out", "course"]) == 0
+    mark("late")
+    assert scores() == {"009": 0, "007": 8, "008": 8}
+    assert "Your mark: 8 of 23" in Path("marks/feedback/007.html").read_text("utf-8")
+
+
+def test_marks_of_the_first_release_take_a_late_student(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).with_name("first_release.zip"), tmp_path / "old")
+    monkeypatch.chdir(tmp_path / "old")
+    # As a spreadsheet saves it, with one score raised by hand.
+    book = Path("marks/gradebook.csv")
+    typed = book.read_text().replace("\n00", "\n").replace("12.5,15", "14,15").replace(",", ";")
+    book.write_text(typed)
+    page = Path("marks/feedback/008.html").read_bytes()
+    hand_in("009", "late/009/", code=True)
+    mark("late")
+    assert scores() == {"007": 15, "008": 14, "009": 15}
+    assert Path("marks/feedback/008.html").read_bytes() == page
+    assert [path.read_text() for path in Path("marks/kept").rglob("gradebook.csv")] == [typed]
+    assert table("marks/mistakes.csv")[0]["mistake"] == "wrong_divisor"
+
+
+def test_written_answers_stand_question_by_question():
+    words = "1. Why centre?\nReasons:\n2. <b>the mean</b>\n\n2. What is $\\lambda_1$?\nLargest.\n"
+    hand_in("007", "in/007/", words=words)
+    hand_in("008", "in/008/", words="1) Else PC1 points at the mean.\n")
+    mark("in")
+    page = Path("marks/written.html").read_text("utf-8")
+    parts = ["Question 1", "&lt;b&gt;the mean", "points at the mean", "Question 2", "Largest."]
+    assert sorted(parts, key=page.index) == parts
+    assert "<math" in page
+
+
+def test_the_lecturers_points_count_in_every_rerun(capsys):
+    hand_in("007", "in/007/", words="1. Because.")
+    hand_in("008", "late/008/")
+    mark("in")
+    assert "no points yet: 1" in capsys.readouterr().out
+    typed = "student;name;question_1;deflate;adjustment;score;comment\n"
+    typed += "7;Ann Lee;4,5;2;-1;;Well <argued>\n9;Cy Diaz;;;;12;\n"
+    Path("marks/points.csv").write_text(typed)
+    for download in ("late", "in"):
+        mark(download)
+        assert scores() == {"009": 12, "007": 10.5, "008": 5}
+    assert Path("marks/points.csv").read_text() == typed
+    row = table("marks/gradebook.csv")[1]
+    assert (row["question_1"], row["deflate"], row["max_score"]) == ("4.5", "2.0", "20.0")
+    with zipfile.ZipFile("marks/feedback.zip") as archive:
+        page = archive.read("007.html").decode()
+    assert page.count("Your mark: 10.5 of 20 points") == 1
+    assert "Well &lt;argued&gt;" in page
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("007,50", "row 2: question_1 should be from 0 to 5"),
+        ("007,good", "row 2: question_1 should be a number"),
+        ("007,4,5", "row 2 has more cells"),
+        ("070,4", "row 2: there is no student '070'"),
+        ("007,4\n7,3", "row 3: student 007 has two rows"),
+    ],
+)
+def test_a_slip_in_the_lecturers_points_stops_the_run(capsys, row, cause):
+    hand_in("007", "in/007/")
+    Path("marks").mkdir()
+    Path("marks/points.csv").write_text(f"student,question_1\n{row}\n")
+    assert mark("in") == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_canvas_gets_its_own_export_back():
+    hand_in("007", "in/leeann_501_616007_")
+    hand_in("009", "in/diazcy_LATE_503_616009_")
+    Path("grades.csv").write_text(CANVAS)
+    mark("in", "--fill", "grades.csv")
+    filled = CANVAS.replace("8.00,,", "8.00,5.00,").replace("7.00,,", "7.00,0.00,")
+    assert Path("marks/filled-grades.csv").read_text() == filled
+    assert Path("grades.csv").read_text() == CANVAS
+    with zipfile.ZipFile("marks/feedback.zip") as archive:
+        assert sorted(archive.namelist()) == [
+            "diazcy_LATE_503_616009_feedback.html",
+            "leeann_501_616007_feedback.html",
+        ]
+
+
+def test_canvas_gets_a_new_column_and_no_other_is_touched():
+    hand_in("007", "in/007/")
+    Path("grades.csv").write_text(CANVAS.replace("Quiz 3", "Midterm"))
+    mark("in", "--fill", "grades.csv")
+    rows = table("marks/filled-grades.csv")
+    assert [row.pop("Quiz 3") for row in rows] == ["", "20.00", "5.00", "0.00", "0.00", ""]
+    assert rows == table("grades.csv")
+    mark("in", "--fill", "grades.csv", "--fill-column", "midterm")
+    assert table("marks/filled-grades.csv")[2]["Midterm (72)"] == "5.00"
+
+
+def test_moodle_gets_totals_on_its_own_scale():
+    hand_in("007", "in/Ann Lee_4711_assignsubmission_file/")
+    hand_in("008", "in/Participant_4712_assignsubmission_file/")
+    Path("in/whose.py").write_text("x = 1")
+    Path("grades.csv").write_text(MOODLE, "utf-8")
+    mark("in", "--fill", "grades.csv")
+    # Cy's cell stays empty, since the stray file may be hers.
+    assert [row["Grade"] for row in table("marks/filled-grades.csv")] == ["25.00", "25.00", ""]
+    with zipfile.ZipFile("marks/feedback.zip") as archive:
+        assert "Ann Lee_4711_assignsubmission_file_feedback.html" in archive.namelist()
+
+
+def test_the_report_links_every_row_of_a_large_class():
+    Path("many.txt").write_text("\n".join(f"s{number}" for number in range(70)))
+    Path("sums.yaml").write_text("solvers: [power]\nanswers: {eigenvalues: {points: 5}}")
+    assert assign.main(["sums.yaml", "many.txt", "--out", "many"]) == 0
+    check.main(["many", "--out", "marks", "--jobs", "1"])
+    report = Path("marks/report.html").read_text("utf-8")
+    for number in range(70):
+        assert f'<td><a href="feedback/s{number}.html">s{number}</a>' in report
+        assert Path(f"marks/feedback/s{number}.html").is_file()
