@@ -1,13 +1,16 @@
 """`pca-lab analyze`: the whole PCA of a table, in the terminal and as a report."""
 
 import argparse
-import csv
 import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from lab.core.errors import InputError
+from lab.report.reading_flags import READING_OPTIONS, add_reading_options
 from lab.report.terminal import DONE, Parser, exit_status, harmless, say
+
+ANALYSIS_OPTIONS = ("k", "scale", "solver", "n", "ddof", "whiten")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,13 +25,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _analyze(arguments: argparse.Namespace) -> int:
     from lab.analysis.api import pca
+    from lab.data.reader import Question
 
-    shared = "k scale solver n ddof whiten columns exclude sheet encoding decimal header"
-    options = {name: getattr(arguments, name) for name in shared.split()}
-    options["label"] = arguments.color
-    analysis = pca(**{"cov" if arguments.cov else "table": arguments.table}, **options)
+    options = {name: getattr(arguments, name) for name in (*ANALYSIS_OPTIONS, *READING_OPTIONS)}
+    options["cov" if arguments.cov else "table"] = arguments.table
+    try:
+        analysis = pca(**options, label=arguments.color)
+    except Question as question:
+        raise InputError(question.worded("flags")) from None
 
-    chosen, notes = arguments.k is not None, []
+    chosen = arguments.k is not None
+    notes: list[str] = []
     folder = arguments.out or Path("results", arguments.table.stem.strip(". ") or "table")
     if arguments.out or not arguments.json:
         from lab.pages.report import write_report
@@ -69,8 +76,6 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("the analysis").add_argument
     add("-k", type=count_or_share, metavar="N", help="components to keep, or a share such as 0.9")
     add("--no-scale", dest="scale", action="store_false", help="keep the variables' units")
-    add("--columns", type=names, action="extend", metavar="A,B", help="analyse only these")
-    add("--exclude", type=names, action="extend", metavar="A,B", help="do not analyse these")
     add("--cov", action="store_true", help="TABLE is a covariance or correlation matrix")
     add("--n", type=int, help="with --cov, the number of rows behind the matrix")
     add("--whiten", action="store_true", help="give each score a variance of 1")
@@ -91,11 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--no-plots", action="store_true", help="draw no figures")
 
-    add = parser.add_argument_group("where a file leaves doubt").add_argument
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--encoding", metavar="NAME", help="such as cp1251 or euc-kr")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is names")
+    add_reading_options(parser)
     return parser
 
 
@@ -103,11 +104,6 @@ def count_or_share(text: str) -> float:
     if text.endswith("%"):
         return float(text[:-1]) / 100
     return int(text) if text.isdecimal() else float(text)
-
-
-def names(text: str) -> list[str]:
-    """Split as a CSV row is, so that a name with a comma in it can be quoted."""
-    return [name for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row]
 
 
 def pair(text: str) -> tuple[int, int]:

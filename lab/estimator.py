@@ -7,6 +7,7 @@ import numpy as np
 from lab.analysis.api import SolverChoice, analyse
 from lab.core.arrays import Array
 from lab.core.directions import complete_basis, fix_signs
+from lab.core.errors import InputError
 from lab.core.inputs import variable_names
 from lab.data.table import Table
 
@@ -37,6 +38,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def fit(self, X: Any, y: Any = None) -> Self:
         # The problem finds a NaN on its way to the mean, which spares a pass over the data.
+        X = _unmasked(X)
         X = validate_data(self, X, dtype=_FLOATS, ensure_min_samples=2, ensure_all_finite=False)
         table = Table(X, variable_names(getattr(self, "feature_names_in_", None), X.shape[1]))
         # n rows have n − 1 components, but scikit-learn allows one more, with no variance.
@@ -56,9 +58,22 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=_FLOATS, reset=False)
+        X = validate_data(self, _unmasked(X), dtype=_FLOATS, reset=False)
         return np.asarray((X - self.mean_) @ self.components_.T / self._divisors)
 
     def inverse_transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        return np.asarray(check_array(X) * self._divisors @ self.components_ + self.mean_)
+        return np.asarray(
+            check_array(_unmasked(X)) * self._divisors @ self.components_ + self.mean_
+        )
+
+
+def _unmasked(X: Any) -> Any:
+    """scikit-learn's checks would drop a mask, and use whatever lies under it."""
+    if np.ma.is_masked(X):
+        row, *column = np.argwhere(np.ma.getmaskarray(X))[0] + 1
+        raise InputError(
+            f"The cell in row {row}, column {column[0] if column else 1} is masked, so it is "
+            "missing. Fill it in, or leave out such rows with np.ma.compress_rows(X)."
+        )
+    return X

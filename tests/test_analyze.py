@@ -1,4 +1,6 @@
 import json
+import re
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +75,33 @@ def test_bad_input_gives_one_message_and_no_files(options, message, capsys):
     assert message in printed.err
     assert not printed.out
     assert not Path("results").exists()
+
+
+def test_a_question_is_answered_by_pasting_a_choice(capsys):
+    Path("q.csv").write_text("h,w,year\n1.5,2,2007\n2,-99,2008\n4,7,2007\n3,1,2009\n2,2,2007")
+    command = ["q.csv", "--json"]
+    for expected in "--exclude year", "--missing=-99":
+        assert main(command) == 2
+        assert capsys.readouterr().err.splitlines()[1].endswith(f":  {expected}")
+        command += expected.split()
+    assert main(command) == main([*command[:-1], "--missing", "-99,999"]) == 0
+    assert json.loads(capsys.readouterr().out.splitlines()[1])["rows"] == [0, 2, 3, 4]
+
+
+def test_the_headline_holds_a_name_with_a_colon_whole():
+    Path("c.csv").write_text("Income: yearly (USD),age\n30000,25\n52000,41\n45000,30")
+    assert main(["c.csv", "--no-scale", "--no-plots"]) == 0
+    page = unescape(Path("results/c/report.html").read_text(encoding="utf-8"))
+    assert page.count("The units of 'Income: yearly (USD)' decide PC1.") == 2
+
+
+def test_the_table_shows_every_component_that_the_advice_keeps(capsys):
+    digits = Path(lab.__file__).parent / "data" / "bundled" / "digits.csv"
+    assert main([str(digits), "--exclude", "digit", "--no-plots"]) == 0
+    printed = capsys.readouterr().out
+    assert "Keep 16 components" in printed
+    for text in printed, Path("results/digits/report.html").read_text(encoding="utf-8"):
+        assert re.search(r"[\s>]PC17[\s<]", text)
 
 
 def test_the_input_is_never_overwritten():

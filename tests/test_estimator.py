@@ -50,3 +50,11 @@ def test_as_many_components_as_rows():
     ours, theirs = PCA(5).fit(X), decomposition.PCA(5).fit(X)
     np.testing.assert_allclose(ours.transform(X), theirs.transform(X), atol=1e-9)
     np.testing.assert_allclose(ours.components_ @ ours.components_.T, np.eye(5), atol=1e-12)
+
+
+def test_a_masked_cell_is_missing():
+    X = np.random.default_rng(0).random((6, 3))
+    masked, fitted = np.ma.masked_where(X == X[4, 1], X), PCA().fit(np.ma.array(X))
+    for use in PCA().fit, fitted.transform, fitted.inverse_transform:
+        with pytest.raises(ValueError, match="row 5, column 2 is masked"):
+            use(masked)

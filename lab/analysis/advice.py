@@ -1,4 +1,4 @@
-"""What a statistician would say about a PCA: how many components to keep, and what distorts it."""
+"""What a statistician would say of how many components to keep."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,6 @@ import numpy as np
 from lab.analysis import retention
 from lab.analysis.result import Analysis
 from lab.core.arrays import Columns, as_columns
-from lab.core.directions import angle_between
-from lab.core.errors import InputError
-from lab.core.problem import Problem
-from lab.engine.fit import solve
 
 SHARE = 0.9
 
@@ -79,67 +75,6 @@ def rules(analysis: Analysis) -> Columns:
     ]
     names, counts, tests = zip(*rows, strict=True)
     return as_columns({"rule": names, "keeps": np.array(counts, dtype=object), "test": tests})
-
-
-def cautions(analysis: Analysis) -> list[str]:
-    """Sentences on a variable's units, or a row, that decide the first component."""
-    return [text for text in (_one_variable(analysis), _one_row(analysis)) if text]
-
-
-def _one_variable(analysis: Analysis) -> str | None:
-    weights = analysis.contributions[:, 0]
-    leader = int(np.argmax(weights))
-    share = analysis.problem.variances[leader] / analysis.problem.variances.sum()
-    if analysis.scale or len(weights) < 2 or weights[leader] < 0.9 or share < 0.6:
-        return None
-    return (
-        f"The units of {analysis.variables[leader]!r} decide PC1: it has {share:.1%} of all the "
-        f"variance and makes up {weights[leader]:.1%} of PC1. Unless the variables share one "
-        "unit, standardise them."
-    )
-
-
-def _one_row(analysis: Analysis) -> str | None:
-    problem = analysis.problem
-    if not analysis.has_rows or problem.n < 6 or problem.d < 2:
-        return None
-    shares = np.asarray(analysis.first(1).row_contributions)[:, 0]
-    row = int(np.argmax(shares))
-    if shares[row] < max(0.25, 4 / problem.n):
-        return None
-    claim = (
-        f"One row decides PC1: {row_name(analysis, row)} gives it {shares[row]:.0%} of its variance"
-    )
-    try:
-        others = Problem(np.delete(problem.X, row, axis=0), scale=problem.scale, ddof=problem.ddof)
-    except InputError:
-        return f"{claim}, and all the other rows are identical."
-    fit = solve(others, "auto")
-    turn = float(np.degrees(angle_between(fit.components[0], analysis.components[0])))
-    share = fit.variances[0] / others.in_data_units(others.variances).sum()
-    if turn < 15 and abs(share - analysis.explained_ratio[0]) < 0.15:
-        return None
-    return (
-        f"{claim}. Without it, PC1 turns by {turn:.0f}° and holds {share:.1%} of the variance, "
-        f"not {analysis.explained_ratio[0]:.1%}. Check that row for a mistake."
-    )
-
-
-def naming_column(analysis: Analysis) -> str | None:
-    """The first label column that tells the rows apart."""
-    for name, cells in analysis.labels.items():
-        if cells.dtype.kind in "OU" and len(set(cells)) > 0.9 * len(cells):
-            return name
-    return None
-
-
-def row_name(analysis: Analysis, row: int) -> str:
-    if column := naming_column(analysis):
-        return repr(str(analysis.labels[column][row]))
-    if analysis.index is not None:
-        return f"index {analysis.index[row]}"
-    cells = ", ".join(f"{value:g}" for value in analysis.problem.X[row, :4])
-    return f"number {row + 1:,} of those used ({cells}{', …' if analysis.problem.d > 4 else ''})"
 
 
 def _components(k: int) -> str:

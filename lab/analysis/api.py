@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -11,17 +9,21 @@ from typing import Any
 import numpy as np
 
 from lab.analysis.matrix import refuse_a_matrix, stand_in_rows, without_marks
+from lab.analysis.origin import Origin
 from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
 from lab.core.centring import NotFinite
 from lab.core.errors import InputError, listed
+from lab.core.inputs import as_matrix
+from lab.core.options import validate
 from lab.core.problem import Problem
-from lab.data.cells import open_table, read_bytes
-from lab.data.columns import to_table
-from lab.data.frames import is_frame, plain_table, sheet_of
-from lab.data.sheet import to_sheet
-from lab.data.table import Table
+from lab.data.reader.cells import open_table, read_bytes
+from lab.data.reader.choose import to_table
+from lab.data.reader.frames import array_names, array_table, is_frame, sheet_of
+from lab.data.reader.question import asking
+from lab.data.reader.sheet import Sheet, to_sheet
+from lab.data.table import ReadingOptions, Table
 from lab.engine.fit import solve
 
 SolverChoice = str | Callable[..., Any]
@@ -38,9 +40,13 @@ def pca(
     names: Sequence[str] | None = None,
     ddof: int = 1,
     whiten: bool = False,
+    label: str | None = None,
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
-    label: str | None = None,
+    include: Sequence[str] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
+    skip_rows: Sequence[int] | None = None,
+    keep_rows: Sequence[int] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -51,10 +57,36 @@ def pca(
 
     `k` is a number of components or a share of the variance, such as 0.9; left out, it is all.
     `scale` standardises the variables, and `whiten` gives each score a variance of 1. `names`
-    are an array's column names. `columns` and `exclude` choose the variables, and `label` names
-    a column to keep as a label. `sheet` to `header` settle what a file leaves in doubt. Other
-    options, such as `max_steps`, go to the solver.
+    are an array's column names, and `label` names a column to keep as a label. `columns` and
+    `exclude` choose the variables. An array with NaN needs `missing="drop"`. The keywords from
+    `include` to `header` answer the reader's questions, and any others go to the solver.
     """
+    reading = validate(
+        ReadingOptions,
+        {"columns": columns, "exclude": exclude, "include": include, "missing": missing}
+        | {"skip_rows": skip_rows, "keep_rows": keep_rows}
+        | {"sheet": sheet, "encoding": encoding, "decimal": decimal, "header": header},
+        "option",
+    )
+    _check_arguments(table, cov, n, names, reading)
+    options |= {"k": k, "scale": scale, "ddof": ddof, "solver": solver, "whiten": whiten}
+    with asking(reading):
+        if cov is not None:
+            matrix = _sheet(cov, reading, names, is_matrix=True)
+            return analyse(stand_in_rows(matrix, reading, ddof), n=n, **options)
+        if not _is_file(table) and not is_frame(table):
+            return _of_array(as_matrix(table), names, reading, label, options)
+        data = to_table(_sheet(table, reading), reading, label=label)
+    refuse_a_matrix(data)
+    index = table.index.take(data.rows) if is_frame(table) else None
+    return analyse(data, origin=Origin.of(data, index=index, missing=reading.missing), **options)
+
+
+def _is_file(given: Any) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def _check_arguments(table: Any, cov: Any, n: Any, names: Any, reading: ReadingOptions) -> None:
     if (table is None) == (cov is None):
         raise InputError(
             "Give either a table or a matrix: lab.pca(table) or lab.pca(cov=C, n=145)."
@@ -63,37 +95,47 @@ def pca(
         raise InputError("Give the columns as a DataFrame: lab.pca(pandas.DataFrame(columns)).")
     if (cov is None) != (n is None):
         raise InputError("A matrix (cov) and n, the number of rows it was made from, go together.")
+    if n is not None and (
+        isinstance(n, bool) or not isinstance(n, Integral) or not 1 < int(n) < 1e15
+    ):
+        raise InputError(f"n is the number of rows behind the matrix: 2 or more, not {n!r}.")
     given = table if cov is None else cov
-    is_file = isinstance(given, str | os.PathLike)
-    if names is not None and (is_file or is_frame(given)):
+    if names is not None and (_is_file(given) or is_frame(given)):
         raise InputError("names is for an array. A file or a DataFrame has names of its own.")
-    if not is_file and {sheet, encoding, decimal, header} != {None}:
+    of_files = {reading.sheet, reading.encoding, reading.decimal, reading.header}
+    if not _is_file(given) and of_files != {None}:
         raise InputError("sheet, encoding, decimal and header apply only to a file.")
 
-    options |= {"k": k, "scale": scale, "ddof": ddof, "solver": solver, "whiten": whiten}
-    index = given.index if is_frame(given) else None
-    as_it_stands = cov is None and not is_file and all(x is None for x in (columns, exclude, label))
-    if as_it_stands and (plain := plain_table(given, names)):
-        refuse_a_matrix(plain)
-        with suppress(NotFinite):
-            return analyse(plain, index=index, **options)
 
-    if is_file:
-        source = open_table(read_bytes(given), Path(given).name, sheet=sheet, encoding=encoding)
-        whole = to_sheet(source if cov is None else without_marks(source), decimal, header)
-    else:
-        whole = sheet_of(given, names)
-    if cov is not None:
-        return analyse(stand_in_rows(whole, columns, exclude, ddof), n=n, **options)
-    is_array = not is_file and index is None
-    if is_array:  # its columns have no names to go by later, so they keep their order
-        options["array_columns"] = [column.name for column in whole.columns]
-        if not isinstance(columns, str | None):
-            places = {name: place for place, name in enumerate(options["array_columns"])}
-            columns = sorted(columns, key=lambda name: places.get(name, 0))
-    data, kept = to_table(whole, columns, exclude, label=label, any_name=is_array)
+def _sheet(
+    given: Any, reading: ReadingOptions, names: Sequence[str] | None = None, is_matrix: bool = False
+) -> Sheet:
+    if not _is_file(given):
+        return sheet_of(given, reading, names)
+    content, name = read_bytes(given), Path(given).name
+    source = open_table(content, name, sheet=reading.sheet, encoding=reading.encoding)
+    return to_sheet(without_marks(source) if is_matrix else source, reading)
+
+
+def _of_array(
+    X: Array,
+    names: Sequence[str] | None,
+    reading: ReadingOptions,
+    label: str | None,
+    options: dict[str, Any],
+) -> Analysis:
+    data = array_table(X, names, reading, label)
     refuse_a_matrix(data)
-    return analyse(data, index=None if index is None else index[kept], **options)
+    all_names = array_names(names, X.shape[1])
+    origin = Origin.of(data, array_columns=all_names, missing=reading.missing)
+    try:
+        return analyse(data, origin=origin, **options)
+    except NotFinite as error:
+        if not np.isnan(data.values).any():
+            raise
+        raise InputError(
+            f'{error} With missing="drop", such rows are left out, and result.rows lists the rest.'
+        ) from None
 
 
 def analyse(
@@ -105,25 +147,22 @@ def analyse(
     solver: SolverChoice = "auto",
     whiten: bool = False,
     n: int | None = None,
-    index: Any = None,
-    array_columns: Sequence[str] = (),
+    origin: Origin | None = None,
     **options: Any,
 ) -> Analysis:
     """The PCA of a table. With `n`, its rows only stand in for a matrix made from n rows."""
-    if n is not None and (isinstance(n, bool) or not isinstance(n, Integral) or not 1 < n < 1e15):
-        raise InputError(f"n is the number of rows behind the matrix: 2 or more, not {n!r}.")
     problem = Problem(table.values, scale=scale, ddof=ddof, names=table.names)
-    table = replace(table, values=problem.X)
-    notes, analysed = list(table.notes), ~problem.constant
-    if not analysed.all():
-        notes += problem.notes
-        kept = [table.names[place] for place in np.flatnonzero(analysed)]
-        problem = Problem(table.values[:, analysed], scale=scale, ddof=ddof, names=kept)
+    notes = [*table.notes, *problem.notes]
+    if problem.constant.any():
+        varying = np.flatnonzero(~problem.constant)
+        names = [table.names[place] for place in varying]
+        problem = Problem(table.values[:, varying], scale=scale, ddof=ddof, names=names)
 
-    eigenvalues, components = _solve(problem, solver, _count(problem, k), options)
+    with problem.snapshot.unchanged():
+        eigenvalues, components = _solve(problem, solver, _count(problem, k), options)
     result = Analysis(
         problem,
-        table,
+        origin or Origin.of(table),
         eigenvalues,
         components,
         rows_used=problem.n if n is None else int(n),
@@ -131,23 +170,26 @@ def analyse(
         solver=solver if isinstance(solver, str) else getattr(solver, "__name__", "solver"),
         whiten=bool(whiten),
         has_rows=n is None,
-        index=index,
-        analysed=analysed,
-        array_columns=array_columns,
     )
-    if whiten and result.has_rows and result.is_null.any():
+    notes += _notes_on_components(result)
+    return result
+
+
+def _notes_on_components(result: Analysis) -> list[str]:
+    notes = []
+    if result.whiten and result.has_rows and result.is_null.any():
         null = listed(f"PC{place + 1}" for place in np.flatnonzero(result.is_null))
         rank = np.count_nonzero(~result.is_null)
         notes.append(f"The data has rank {rank}. Not whitened, as there is only rounding: {null}.")
-    ties = (np.diff(eigenvalues) >= -1e-9 * eigenvalues[1:]) & ~result.is_null[:-1]
-    if ties.any():
+    ties = np.diff(result.eigenvalues) >= -1e-9 * result.eigenvalues[1:]
+    if ties.any() and (ties := ties & ~result.is_null[:-1]).any():
         first = int(ties.argmax())
         count = int(np.append(ties[first:], False).argmin())
         notes.append(
             f"PC{first + 1} {'and' if count == 1 else 'to'} PC{first + count + 1} have the same "
             "variance, so their directions are not unique."
         )
-    return result
+    return notes
 
 
 def _count(problem: Problem, k: float | None) -> int:

@@ -1,34 +1,36 @@
 """A published covariance or correlation matrix: checked, completed, and given stand-in rows."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError, listed
-from lab.data.cells import Cells, Delimited
-from lab.data.columns import Sheet, to_table
-from lab.data.frames import sheet_of
-from lab.data.table import Table
+from lab.data.reader.cells import Source, trimmed
+from lab.data.reader.choose import to_table
+from lab.data.reader.frames import sheet_of
+from lab.data.reader.sheet import Sheet
+from lab.data.table import ReadingOptions, Table
 
 _STARS = re.compile(r"(?<=\d) ?[*†‡]+$")
 _DASHES = {"-", "--", "–", "—", "−"}
 _DESCRIPTIVE = re.compile(r"m|mean|s\.?d\.?|n|α|alpha", re.IGNORECASE)
 
 
-def without_marks(source: Cells | Delimited) -> Cells:
+def without_marks(source: Source) -> Source:
     """A journal's table as plain numbers: no significance stars, and 1 for a diagonal of dashes."""
-    cells = source.cells() if isinstance(source, Delimited) else source
-    rows = [[_STARS.sub("", c) if _STARS.search(c) else c for c in row] for row in cells.rows]
-    notes = [*cells.notes, *["Significance stars were ignored."] * (rows != cells.rows)]
+    typed = {number: trimmed(cells) for number, cells in source.rows}
+    rows = [[_STARS.sub("", c) if _STARS.search(c) else c for c in row] for row in typed.values()]
+    notes = list(source.notes)
+    if rows != list(typed.values()):
+        notes.append("Significance stars were ignored.")
     dashes = [(i, j) for i, row in enumerate(rows) for j, c in enumerate(row) if c in _DASHES]
     if len(dashes) > 1 and (np.diff(dashes, axis=0) == 1).all():
         for i, j in dashes:
             rows[i][j] = "1"
         notes.append("The dashes on the diagonal were read as 1.")
-    return replace(cells, rows=rows, notes=notes)
+    return replace(source, rows=zip(typed, rows, strict=True), notes=notes)
 
 
 def refuse_a_matrix(table: Table) -> None:
@@ -49,14 +51,13 @@ def refuse_a_matrix(table: Table) -> None:
         )
 
 
-def stand_in_rows(
-    sheet: Sheet, columns: Sequence[str] | None, exclude: Sequence[str] | None, ddof: int
-) -> Table:
+def stand_in_rows(sheet: Sheet, options: ReadingOptions, ddof: int) -> Table:
     """Rows whose covariance is the matrix. Every solver can then work as it does on data."""
     notes = list(sheet.notes)
     whole = _square(sheet, notes)
     C = _complete(whole, notes)
-    names = to_table(sheet_of(C, whole.names), columns, exclude, any_name=True)[0].names
+    choice = ReadingOptions(columns=options.columns, exclude=options.exclude)
+    names = to_table(sheet_of(C, choice, whole.names), choice, as_it_is=True).names
     places = [whole.names.index(name) for name in names]
     C = C[np.ix_(places, places)]
     for place in np.flatnonzero(np.diag(C) < 0):
@@ -100,7 +101,7 @@ def stand_in_rows(
 
 def _square(sheet: Sheet, notes: list[str]) -> Table:
     """The matrix alone, with a name for each variable and its rows in the columns' order."""
-    table = to_table(sheet, every_row=True, any_name=True)[0]
+    table = to_table(sheet, ReadingOptions(), keep_gaps=True, as_it_is=True)
     C, names = table.values.astype(float), table.names
     extra = [name for name in names if _DESCRIPTIVE.fullmatch(name)]
     if extra and len(names) - len(extra) == len(C):

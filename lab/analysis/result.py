@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lab.analysis import parallel, retention
+from lab.analysis.cautions import find_cautions
+from lab.analysis.origin import Origin
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.inputs import as_matrix
 from lab.core.printing import printable
 from lab.core.problem import Problem
 from lab.core.variances import tail_sums
-from lab.data.frames import columns_by_name, is_frame
-from lab.data.table import Table
+from lab.data.reader.frames import is_frame
 from lab.engine.fit import solve
 from lab.solvers.tuning.blocks import Blocks, variances
 
 _DOCUMENT = (
-    "variables rows_used rows_dropped scale ddof matrix solver whiten eigenvalues explained_ratio "
-    "cumulative_ratio reconstruction_error components loadings correlations score_values kaiser "
-    "parallel_analysis notes"
+    "variables rows_used rows_dropped rows scale ddof matrix solver whiten eigenvalues "
+    "explained_ratio cumulative_ratio reconstruction_error components loadings correlations "
+    "score_values kaiser parallel_analysis cautions notes"
 )
 
 
@@ -33,7 +34,7 @@ class Analysis:
     """The PCA of a table or a matrix. Arrays have a column for each component, but `components`."""
 
     problem: Problem  # of the analysed variables; for a matrix, of stand-in rows
-    table: Table  # as given: it may hold constant columns that were left out
+    origin: Origin
     eigenvalues: Array
     components: Array  # (k, d): a unit vector in each row
     rows_used: int
@@ -41,14 +42,12 @@ class Analysis:
     solver: str = "auto"
     whiten: bool = False
     has_rows: bool = True  # False for a matrix
-    index: Any = None  # a DataFrame's, for the rows used
-    analysed: Array | slice = field(default_factory=lambda: slice(None))  # columns of `table`
-    array_columns: Sequence[str] = ()  # of an array that some columns were chosen from
 
     def __post_init__(self) -> None:
-        self.variables, self.labels = self.problem.names, self.table.labels
+        self.variables, self.labels = self.problem.names, self.origin.labels
+        self.index = self.origin.index
         self.scale, self.ddof = self.problem.scale, self.problem.ddof
-        self.rows_dropped, self.k = self.table.rows_dropped, len(self.eigenvalues)
+        self.rows_dropped, self.k = self.origin.rows_dropped, len(self.eigenvalues)
         self.component_names = [f"PC{number + 1}" for number in range(self.k)]
         self.matrix = self.problem.description
         if not self.has_rows:
@@ -60,6 +59,18 @@ class Analysis:
             f"<PCA of {self.rows_used:,} rows × {len(self.variables):,} variables, from "
             f"{self.matrix}: {shares}{', …' if self.k > 5 else ''}>"
         )
+
+    @cached_property
+    def rows(self) -> Array | None:
+        """The places of the rows used, from 0, so that `scores[i]` belongs to `X[rows[i]]`."""
+        if not self.has_rows:
+            return None
+        return np.arange(self.rows_used) if self.origin.rows is None else self.origin.rows
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Sentences on a variable's units, or a row, that decide the first component."""
+        return [caution.text for caution in find_cautions(self)]
 
     @cached_property
     def explained_ratio(self) -> Array:
@@ -184,34 +195,35 @@ class Analysis:
         return retention.prediction_errors(self.problem) if self.has_rows else None
 
     def transform(self, X: Any) -> Any:
-        """The scores of new rows. A DataFrame's columns are found by name."""
+        """The scores of new rows, or of one row. A DataFrame's columns are found by name."""
         self._need_rows()
-        index = X.index if is_frame(X) else None
-        if index is not None:
-            X = columns_by_name(X, self.variables, or_by_place=self.index is None)
-        layouts = {len(names): names for names in (self.array_columns, self.table.names) if names}
-        rows = _as_rows(X, {len(self.variables), *layouts}, "variables")
-        if rows.shape[1] != len(self.variables):
-            rows = rows[:, np.isin(layouts[rows.shape[1]], self.variables)]
+        if _is_one_row(X):
+            return _for_one_row(self.transform, X)
+        rows = self.origin.new_rows(X, self.variables)
         scores = self.problem.centre(rows) @ self.components.T * self._score_factors
-        return self._labelled(scores, index)
+        return self._labelled(scores, X.index if is_frame(X) else None)
 
     def inverse_transform(self, scores: Any) -> Any:
         """Rows in the data's units, rebuilt from the first few scores, or from those named."""
         self._need_rows()
-        given = _as_rows(scores, set(range(1, self.k + 1)), "components")
+        if _is_one_row(scores):
+            return _for_one_row(self.inverse_transform, scores)
+        given = as_matrix(scores)
         places = list(range(given.shape[1]))
+        if len(places) > self.k:
+            raise InputError(f"The PCA has {self.k} components, but these rows have {len(places)}.")
         if is_frame(scores) and set(scores.columns) <= set(self.component_names):
             places = [self.component_names.index(name) for name in scores.columns]
         centred = given / self._score_factors[places] @ self.components[places]
-        rows = np.tile(self.table.values[0].astype(float), (len(given), 1))  # for the constants
-        rows[:, self.analysed] = centred * self.problem.scales + self.problem.mean
-        return self._labelled(rows, scores.index if is_frame(scores) else None, self.table.names)
+        rows = centred * self.problem.scales + self.problem.mean
+        rows = self.origin.with_constants(rows, self.variables)
+        return self._labelled(rows, scores.index if is_frame(scores) else None, self.origin.names)
 
     def to_dict(self) -> dict[str, Any]:
         """The PCA document: plain lists and finite numbers, ready for JSON."""
         fields = {name.replace("score_values", "scores"): name for name in _DOCUMENT.split()}
         values = {key: getattr(self, name) for key, name in fields.items()}
+        values["notes"] = [*self.notes, *self.cautions]
         return {
             key: value.tolist() if isinstance(value, np.ndarray) else value
             for key, value in values.items()
@@ -276,8 +288,13 @@ def _ratio(top: Array, bottom: Array) -> Array:
     return np.asarray(np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0))
 
 
-def _as_rows(given: Any, widths: set[int], what: str) -> Array:
-    rows = as_matrix(given)
-    if rows.shape[1] not in widths:
-        raise InputError(f"The PCA has {max(widths)} {what}, but these rows have {rows.shape[1]}.")
-    return rows
+def _is_one_row(given: Any) -> bool:
+    if isinstance(given, list | tuple):
+        return bool(given) and all(map(np.isscalar, given))
+    return getattr(given, "ndim", None) == 1
+
+
+def _for_one_row(of_rows: Callable[[Any], Any], row: Any) -> Any:
+    if hasattr(row, "to_frame"):  # a Series
+        return of_rows(row.to_frame().T.infer_objects()).iloc[0]
+    return of_rows([row])[0]

@@ -37,7 +37,7 @@ class Centring:
         self._is_far = offset > 1e4 * spread
         if standardise or self._is_far:
             # Far from the origin, the rounding in the mean is itself a sizeable offset.
-            self._mean_error = sum(block.sum(axis=0) for block in self._blocks(X)) / n
+            self._mean_error = sum(block.sum(axis=0) for block in self.blocks(X)) / n
         if standardise:
             self._standardise(X, divisor)
         elif not 1 / SAFE_SPREAD < spread < SAFE_SPREAD:
@@ -63,11 +63,22 @@ class Centring:
 
     def sums_of_squares(self, X: Array) -> Array:
         """Of each column, in working units."""
-        return np.asarray(sum(np.einsum("ij,ij->j", block, block) for block in self._blocks(X)))
+        return np.asarray(sum(np.einsum("ij,ij->j", block, block) for block in self.blocks(X)))
 
-    def _blocks(self, X: Array) -> Iterator[Array]:
-        height = max(BLOCK_CELLS // X.shape[1], 8)
-        return (self.apply(X[top : top + height]) for top in range(0, len(X), height))
+    def blocks(self, X: Array, height: int | None = None) -> Iterator[Array]:
+        """The rows in working units, about `height` at a time."""
+        n, d = X.shape
+        joined = _rows_end_to_end(X)
+        height = height or max(BLOCK_CELLS // d, 8)
+        height -= height % joined
+        columns = np.arange(joined * d) % d
+        for top in range(0, n, height):
+            rows = X[top : top + height]
+            if joined == 1 or len(rows) < height:
+                yield self.apply(rows)
+            else:
+                long_rows = rows.reshape(-1, joined * d)
+                yield self.apply(long_rows, columns).reshape(-1, d)
 
     def _standardise_ordinary_data(self, X: Array, divisor: int) -> bool:
         """One pass is enough, unless a column is constant, far from zero or of extreme size."""
@@ -116,7 +127,7 @@ def _rough_spread(X: Array) -> float:
     return spread
 
 
-def rows_end_to_end(X: Array) -> int:
+def _rows_end_to_end(X: Array) -> int:
     """How many rows to treat as one long row: NumPy's loops are slow along short ones."""
     if X.size < 4 * BLOCK_CELLS or not X.flags.c_contiguous:
         return 1
@@ -126,14 +137,14 @@ def rows_end_to_end(X: Array) -> int:
 def _column_means(X: Array, names: Sequence[str]) -> Array:
     n, d = X.shape
     with np.errstate(over="ignore", invalid="ignore"):
-        if (joined := rows_end_to_end(X)) == 1:
+        if (joined := _rows_end_to_end(X)) == 1:
             sums = _column_sums(X)
         else:
             whole = n - n % joined
             long_sums = _column_sums(X[:whole].reshape(-1, joined * d))
             sums = np.vstack([long_sums.reshape(joined, d), X[whole:]]).sum(axis=0)
     # One bad cell spoils its column's sum, so the cells need no pass of their own.
-    for column in (~np.isfinite(sums)).nonzero()[0]:
+    for column in (~np.isfinite(sums)).nonzero()[0].tolist():
         for row in np.flatnonzero(~np.isfinite(X[:, column])):
             state = "missing (NaN)" if np.isnan(X[row, column]) else "infinite"
             raise NotFinite(

@@ -79,7 +79,7 @@ class Problem:
         """The variance of each variable, which is the diagonal of S."""
         if self.scale:
             return np.where(self.constant, 0.0, 1.0)
-        return self.centring.sums_of_squares(self.X) / self.divisor
+        return np.asarray(self.centring.sums_of_squares(self.X) / self.divisor)
 
     def in_data_units(self, variances: Array) -> Array:
         """Variances in working units, converted back to the units of the data."""

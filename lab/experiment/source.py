@@ -75,7 +75,9 @@ class DataSource:
         how = {"columns": self._data.columns, "exclude": self._data.exclude, **self._data.options}
         key = repr((path, how))
         if key not in files:
-            files[key] = read_table(path, **validate(ReadingOptions, how).model_dump())
+            files[key] = read_table(
+                path, spelling="yaml", **validate(ReadingOptions, how).model_dump()
+            )
         return files[key]
 
     def _typed_points(self) -> Table:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lab.analysis.advice import cautions, recommend, rules
+from lab.analysis.advice import recommend, rules
+from lab.analysis.cautions import find_cautions
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_component, by_row, by_variable, cross_validation
 from lab.core.arrays import Columns
@@ -37,7 +38,7 @@ def write_report(
 
     `chosen` says that the user picked the number of components, so that all are saved.
     """
-    advice, warnings = recommend(analysis), cautions(analysis)
+    advice, warnings = recommend(analysis), find_cautions(analysis)
     of_rows = of_variables = analysis
     if not chosen:
         of_variables = analysis.first(max(2, ROOMY_CELLS // (5 * len(analysis.variables))))
@@ -58,8 +59,8 @@ def write_report(
         figures = save_exhibits(exhibits, draft.path, "png" if plots else None, tables)
         sections = [
             Section("What was analysed", [what_was_analysed(analysis)], bullets=analysis.notes),
-            *([Section("Take care", warnings)] if warnings else []),
-            replace(figures[0], table=variance_table(analysis)),
+            *([Section("Take care", [warning.text for warning in warnings])] if warnings else []),
+            replace(figures[0], table=variance_table(analysis, chosen)),
             Section("How many components", [advice.reason], table=rules(analysis)),
             *figures[1:],
             Section(
@@ -69,7 +70,7 @@ def write_report(
             ),
             Section("The numbers", [_FILES, *notes], files=[f"{name}.csv" for name in tables]),
         ]
-        verdict = " ".join([advice.reason, *(text.partition(":")[0] + "." for text in warnings)])
+        verdict = " ".join([advice.reason, *(warning.headline for warning in warnings)])
         page = render_page(
             f"PCA of {source.name}",
             verdict,

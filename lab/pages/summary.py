@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lab.analysis.advice import cautions, recommend, rules
+from lab.analysis.advice import recommend, rules
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_variable, weightiest
 from lab.core.arrays import Columns, select
@@ -19,7 +19,7 @@ def what_was_analysed(analysis: Analysis) -> str:
     return f"PCA of {size}, from {analysis.matrix}, by the solver {analysis.solver}.{whitened}"
 
 
-def variance_table(analysis: Analysis) -> Columns:
+def variance_table(analysis: Analysis, chosen: bool) -> Columns:
     table = {
         "component": np.array(analysis.component_names),
         "eigenvalue": analysis.eigenvalues,
@@ -27,7 +27,13 @@ def variance_table(analysis: Analysis) -> Columns:
         "share": np.array([f"{share:.2%}" for share in analysis.explained_ratio]),
         "cumulative": np.array([f"{share:.2%}" for share in analysis.cumulative_ratio]),
     }
-    return select(table, slice(SHOWN_COMPONENTS))
+    return select(table, slice(shown_components(analysis, chosen)))
+
+
+def shown_components(analysis: Analysis, chosen: bool) -> int:
+    """As many as the user asked for or the advice keeps, and the first that is not kept."""
+    wanted = analysis.k if chosen else recommend(analysis).k + 1
+    return min(analysis.k, max(SHOWN_COMPONENTS, wanted))
 
 
 def print_summary(analysis: Analysis, chosen: bool) -> None:
@@ -36,7 +42,8 @@ def print_summary(analysis: Analysis, chosen: bool) -> None:
     for note in analysis.notes:
         say(f"Note: {note}")
     say()
-    print_table(variance_table(analysis), "Variance" + _cut(SHOWN_COMPONENTS, analysis.k))
+    shown = shown_components(analysis, chosen)
+    print_table(variance_table(analysis, chosen), "Variance" + _cut(shown, analysis.k))
     say()
     few = analysis.first(min(analysis.k, SHOWN_LOADINGS))
     table = select(by_variable(few, few.loadings), weightiest(few, SHOWN_VARIABLES))
@@ -51,7 +58,7 @@ def print_summary(analysis: Analysis, chosen: bool) -> None:
     advice = recommend(analysis)
     say(advice.reason)
     say(describe_loss(analysis, analysis.k if chosen else max(1, advice.k)))
-    for caution in cautions(analysis):
+    for caution in analysis.cautions:
         say(f"Caution: {caution}")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lab.analysis.advice import naming_column
+from lab.analysis.cautions import naming_column
 from lab.analysis.result import Analysis
 from lab.analysis.tables import beside
 from lab.core.arrays import Array, Columns

@@ -40,6 +40,7 @@ class PcaDocument(BaseModel):
     variables: list[str]
     rows_used: int
     rows_dropped: int
+    rows: list[int] | None = Field(description="The places of the rows used, from 0.")
     scale: bool
     ddof: int
     matrix: str = Field(description="Which matrix was analysed, in words.")
@@ -55,7 +56,8 @@ class PcaDocument(BaseModel):
     scores: list[list[float]] | None = Field(description="For each row used; null for a matrix.")
     kaiser: Kaiser
     parallel_analysis: ParallelAnalysis
-    notes: list[str] = Field(description="What was left out or assumed.")
+    cautions: list[str] = Field(description="Where one row or one unit decides PC1.")
+    notes: list[str] = Field(description="What was left out or assumed, and the cautions.")
 
 
 class Refusal(BaseModel):
@@ -84,5 +86,7 @@ def describe_table(request: PcaRequest) -> dict[str, Any]:
 
     table, cov = (values, None) if field == "X" else (None, values)
     with inside(field):
-        result = pca(table, scale=request.scale, cov=cov, n=request.n, names=request.names)
+        result = pca(
+            table, scale=request.scale, cov=cov, n=request.n, names=request.names, missing="drop"
+        )
         return result.to_dict()

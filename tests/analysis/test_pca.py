@@ -158,10 +158,32 @@ def test_an_unfinished_or_wrong_solver_is_an_error(arrests):
         lab.pca(arrests, 1, solver=smallest)
 
 
-def test_missing_cells_cost_their_rows(cloud_a):
-    result = lab.pca([*cloud_a.tolist(), [None, 3]], names=["id", "b"])
+@pytest.mark.parametrize("choice", [{}, {"columns": ["b", "id"]}])
+def test_an_array_loses_rows_only_when_asked(cloud_a, choice):
+    X = np.insert(cloud_a, 1, [np.nan, 3], axis=0)
+    for gapped in X, np.ma.masked_invalid(X):
+        with pytest.raises(InputError, match=r"row 2, column 'id'.*missing=\"drop\""):
+            lab.pca(gapped, names=["id", "b"], **choice)
+    result = lab.pca(X, names=["id", "b"], missing="drop", **choice)
     assert (result.rows_used, result.rows_dropped, result.variables) == (4, 1, ["id", "b"])
+    assert result.to_dict()["rows"] == [0, 2, 3, 4]
     np.testing.assert_allclose(result.eigenvalues, [1.6, 0.4])
+    np.testing.assert_allclose(result.transform(X[result.rows]), result.scores)
+
+
+def test_one_row_is_transformed(arrests):
+    result = lab.pca(arrests)
+    np.testing.assert_allclose(result.transform(arrests[3]), result.scores[3])
+    np.testing.assert_allclose(result.inverse_transform(result.scores[3].tolist()), arrests[3])
+    frame = pd.DataFrame(arrests, columns=list("abcd")).assign(state="somewhere")
+    result = lab.pca(frame)
+    pd.testing.assert_series_equal(result.transform(frame.loc[3]), result.scores.loc[3])
+
+
+def test_cautions_are_in_the_document(arrests):
+    document = lab.pca(arrests, scale=False).to_dict()
+    assert document["notes"][0].startswith("The units of 'x2' decide PC1")
+    assert document["cautions"] == document["notes"]
 
 
 def test_a_data_frame_keeps_its_names_and_index(cloud_a):

@@ -3,7 +3,7 @@ import pytest
 
 import lab
 from lab.analysis import parallel, retention
-from lab.analysis.advice import cautions, recommend, rules
+from lab.analysis.advice import recommend, rules
 
 
 def test_thresholds_match_rs_simulation():
@@ -49,9 +49,9 @@ def test_every_rule_finds_three_strong_factors():
 
 def test_cautions_name_what_decides_pc1():
     X = np.random.default_rng(5).standard_normal((40, 3))
-    assert cautions(lab.pca(X, scale=False)) == cautions(lab.pca(X * [1, 100, 1])) == []
-    (units,) = cautions(lab.pca(X * [1, 100, 1], scale=False))
+    assert lab.pca(X, scale=False).cautions == lab.pca(X * [1, 100, 1]).cautions == []
+    (units,) = lab.pca(X * [1, 100, 1], scale=False).cautions
     assert "units of 'y'" in units
     X[6] = 30
-    (row,) = cautions(lab.pca(X))
-    assert "One row decides PC1: number 7" in row
+    (row,) = lab.pca(X).cautions
+    assert "One row decides PC1. The row number 7" in row

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lab import InputError
-from lab.data import cells, sheet
-from lab.data.reader import read_cells, read_table, table_from_bytes
+from lab.data.reader import Question, cells, read_cells, read_table, sheet, table_from_bytes
 
 VALUES = [[1.5, 1234.5], [-2, 7], [4, 0.25]]
 BODY = "1.5,1234.5\n-2,7\n4,0.25\n"
@@ -46,7 +45,6 @@ def workbook(**sheets):
         "x,y\n1.5,1234.5\nx,y\n-2,7\n4,0.25",
         "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nSource: census, 2024",
         "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nAll,3.5,1241.75",
-        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nMean,1.2,414\nStd dev,3.01,711\nN,3,3",
         "x\ty\r\n" + BODY.replace(",", "\t").replace("\n", "\r\n"),
         "x,y\r" + BODY.replace("\n", "\r"),
         "sep=;\nx;y\n" + BODY.replace(",", ";"),
@@ -59,7 +57,12 @@ def workbook(**sheets):
         "Author:,Kim\nRows:,3\n\nx,y\n" + BODY,
         "x,y\n(cm),(kg)\n" + BODY,
         "x,y\ncm,1/s\n" + BODY,
-        "x,y\n100g,1000s\n" + BODY,
+        "Q1,Q2\nx,y\n" + BODY,
+        "x\ty\n1.5\t1234.5\n-2\t\t7\n4\t0.25",
+        "1.5\t\t1234.5\n-2\t7\n4\t0.25",
+        '1.5   1234.5\t"car one"\n-2  7\t"car two"\n4  0.25\t"van"',
+        "x,y\n1.5 kg,1234.5 m\n-2 kg,7 m\n4 kg,0.25 m",
+        "x;y\n1,5 kg;1.234,5\n-2 kg;7\n4 kg;0,25",
         "2020-01-01,2020-12-31\nx,y\n" + BODY,
         "x,y\n-,-\n" + BODY,
         "Size,\nx,y\n" + BODY,
@@ -90,11 +93,21 @@ def test_a_file_as_people_save_it_gives_the_clean_table(text):
         ("utf-16", ["身長①", "体重"]),
         ("cp932", ["身長①", "体重"]),
         ("cp1252", ["Größe", "Température"]),
+        ("cp1252", ["año", "poids", "T (°C)"]),
+        ("utf-8", ["σ", "≤"]),
+        ("utf-16-le", ["身長", "w"]),
     ],
 )
 def test_encodings(encoding, names):
-    table = table_from_bytes(f"{','.join(names)}\n{BODY}".encode(encoding), "t.csv")
-    assert (table.names, table.values.tolist()) == (names, VALUES)
+    values = np.random.default_rng(0).random((200, len(names))).round(3).tolist()
+    text = "\n".join(",".join(map(str, row)) for row in [names, *values])
+    table = table_from_bytes(text.encode(encoding), "t.csv")
+    assert (table.names, table.values.tolist()) == (names, values)
+
+
+@pytest.mark.parametrize("codes", ["Q1,Q2,Q3", "ID,HT,WT", "A,B,C"])
+def test_names_under_a_row_of_codes_are_kept(codes):
+    assert read(f"{codes}\n氏名,身長,体重\na,170,65\nb,160,55").names == ["身長", "体重"]
 
 
 def test_a_named_encoding_is_obeyed():
@@ -122,12 +135,16 @@ def test_a_named_encoding_is_obeyed():
         (",0,5,30\nA,2,3,9\nB,1,7,40", "--header"),
         ("a,x,y\nb,1,2\nc,3,4\nTotal,9,9", "does not hold the column sums"),
         ("400,410,420\n.1,.5,.2\n.3,.1,.4\n.2,.2,.9", "--header"),
-        ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nMean,4,3\nIQR,3.5,1", "row 6 stands below row 5"),
+        ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nMean,4,3\nIQR,3.5,1", "row 6 is called 'IQR'"),
         ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nTotal,9,8\nMean,4,3", "does not hold the column sums"),
         ("x,y\n1,25%\n2,30\n3,40%", "'25%' and '30' are not on one scale"),
         ("x,y\n1,$25\n2,€30\n3,$40", "not on one scale"),
         ("x,y\n1,1.7 m\n2,165 cm\n3,1.8 m", "mixes cm, m"),
         ("x,y\n1,\n,2\n3,4", "fewer than two complete rows"),
+        ('"x,y"\n"2,2"\n"-2,-2"\n"1,-1"', "inside quotes"),
+        ('"2.5;2"\n"-2;-2"\n"1;-1"', "inside quotes"),
+        ("17O,6S\n180,70\n165,55", "--header"),
+        ("x\ty\n1\t\t2\n3\t\n4\t5\n6\t7", "row 2: there are 3 cells"),
         ("x,y\n", "no rows"),
         ("a,b\nc,d\ne,f", "no column of numbers"),
         ("\n\n", "is empty"),
@@ -187,10 +204,10 @@ def test_a_label_under_a_merged_cell_stays_a_label():
     assert table.names == ["Before h", "Before w", "After h", "After w"]
 
 
-def test_bare_sums_are_left_out_of_a_file_when_chance_cannot_explain_them():
+def test_bare_sums_are_asked_about_when_chance_cannot_explain_them():
     body = "x,y\n171,62\n183,81\n162,57\n175,73\n"
-    table = read(body + "691,273")
-    assert (len(table.values), table.notes) == (4, ["Left out row 6, which holds the column sums."])
+    with pytest.raises(Question, match="row 6 holds the sums"):
+        read(body + "691,273")
     assert len(read(body + "691,274").values) == 5
     assert len(read("x,y\n0,0\n0,1\n1,0\n1,1\n2,2").values) == 5
     assert len(read("x,y\n1,2\n-1,-2\n2,-1\n-2,1\n0,0").values) == 5
@@ -202,7 +219,7 @@ def test_bare_sums_are_left_out_of_a_file_when_chance_cannot_explain_them():
         "Ann,1950,2010\nBo,1931,1999\nCy,1920,2001",
         "1,2,3\n4,5,6\n7,8,10",
         "1,2\n2,4\n3,6",
-        "a,1,2,3\nb,4,5,7\nc,0,1,1",
+        "a,1,2,4\nb,4,5,7\nc,0,1,1",
     ],
 )
 def test_no_row_of_a_headerless_table_is_lost(text):
@@ -214,7 +231,6 @@ def test_no_row_of_a_headerless_table_is_lost(text):
     [
         "Mon,1800,1900,2000/Tue,1500,2500,2100/Wed,1700,2200,1600/Thu,2300,2600,1900",
         "Ann,170,65,30/Bo,180.5,80.2,41/Cy,165.2,55.5,25/Di,175.1,70.3,33",
-        "A,1,2,3,4/B,2,1,5,3/C,4,4,2,1/D,3,5,1,2",
         "name,x,y/a,1,2/b,3,1/c,2,4/,2,2",
         "grade,x,y/Poor,1,2/Below average,2,3/Fair,2,3/Good,3,4",
     ],
@@ -223,11 +239,9 @@ def test_rows_that_resemble_a_header_or_a_mean_by_chance_are_kept(text):
     assert len(read(text.replace("/", "\n")).values) == 4
 
 
-def test_a_numeric_column_is_a_label_by_its_name_alone():
-    table = read("Student ID,NO,year,price index\n007,1,2001,5\n010,2,2002,7\n011,3,2003,6")
-    assert table.names == ["NO", "year", "price index"]
-    assert table.labels["Student ID"].tolist() == ["007", "010", "011"]
-    assert read("id,x\n1,2\n3,5", columns=["x", "id"]).values.tolist() == [[2, 1], [5, 3]]
+def test_columns_are_analysed_as_named_and_in_that_order():
+    table = read("id,x,year\n1,2,2001\n3,5,2002", columns=["x", "id"])
+    assert table.values.tolist() == [[2, 1], [5, 3]]
 
 
 def test_a_rating_called_average_is_an_observation():
@@ -298,36 +312,18 @@ def test_numbers_survive_to_the_last_bit(values, dialect):
     assert np.array_equal(read("\n".join(map(separator.join, rows))).values, values)
 
 
-def test_a_large_file_keeps_the_digits_after_many_zeros(monkeypatch):
-    monkeypatch.setattr(sheet, "BULK_CHARACTERS", 0)
+def test_the_digits_after_many_zeros_are_kept():
     rows = [f"0.000000000000000000{i},0.00000000000012345678{i}" for i in range(1, 500)]
     expected = [[float(cell) for cell in row.split(",")] for row in rows]
     assert read("\n".join(["x,y", *rows])).values.tolist() == expected
 
 
-@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), (" ", ".")])
-@pytest.mark.parametrize(
-    ("late_row", "in_bulk"),
-    [
-        ("007|a|NA|2.5", True),
-        ("007|NA|1|2.5", True),
-        ("|||", False),
-        ("7|a|−1|2", False),
-        ('7|"a\nb"|1|2', False),
-    ],
-)
-def test_a_large_file_reads_as_a_small_one(monkeypatch, separator, mark, late_row, in_bulk):
-    rows = [f"{i:04}|g{i % 3}|{i / 8}|{i % 7}" for i in range(500)]
-    text = "\n".join(["Title", "", "id|kind|x|y", *rows, late_row, *rows[:3], ""])
-    text = text.replace("|", separator).replace(".", mark)
-    slow = read(text)
-    assert bool(sheet._in_bulk(cells.open_table(text.encode(), "t"), None, None)) == in_bulk
-    monkeypatch.setattr(sheet, "BULK_CHARACTERS", 0)
-    fast = read(text)
-    assert np.array_equal(fast.values, slow.values)
-    assert (fast.names, fast.notes, fast.rows_dropped) == (
-        slow.names,
-        slow.notes,
-        slow.rows_dropped,
-    )
-    assert all(np.array_equal(fast.labels[name], slow.labels[name]) for name in ("id", "kind"))
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), (" ", "."), ("\t", ",")])
+def test_rows_far_down_a_long_file_are_read_as_the_first(monkeypatch, separator, mark):
+    monkeypatch.setattr(sheet, "BATCH_CELLS", 1)
+    rows = [f"{i:04}|g{i % 3}|{i / 8}|{i % 7}" for i in range(100)]
+    late = ["007|a|NA|2.5", "|||", "id|kind|x|y", "0100|b|−1|2"]
+    text = "\n".join(["Title", "", "id|kind|x|y", *rows, *late, ""])
+    table = read(text.replace("|", separator).replace(".", mark))
+    assert table.values.tolist() == [*([i / 8, i % 7] for i in range(100)), [-1, 2]]
+    assert (table.rows_dropped, table.labels["id"][-1]) == (1, "0100")

@@ -93,7 +93,9 @@ class Sample(Strict):
 
         if self.name:
             return load_data_set(self.name, **self.options)
-        return read_table(folder / str(self.file), columns=self.columns, **self.options)
+        return read_table(
+            folder / str(self.file), spelling="yaml", columns=self.columns, **self.options
+        )
 
     def _generated(self, rng: np.random.Generator) -> Table:
         size = {"n": self.n} if self.n else {}

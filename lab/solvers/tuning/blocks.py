@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.core.centring import BLOCK_CELLS, rows_end_to_end
+from lab.core.centring import BLOCK_CELLS
 from lab.core.problem import Problem
 
 # Apart from `Problem.covariance`, or other solvers' last digits would depend on who ran first.
@@ -76,18 +76,7 @@ class Blocks:
 
     def of_rows(self) -> Iterator[Array]:
         """The centred rows, a few at a time."""
-        X, centring = self._X, self._problem.centring
-        n, d = X.shape
-        joined = rows_end_to_end(X)
-        height = self._block_length(d)
-        height -= height % joined
-        columns = np.arange(joined * d) % d
-        for top in range(0, n, height):
-            rows = X[top : top + height]
-            if joined == 1 or len(rows) < height:
-                yield centring.apply(rows)
-            else:
-                yield centring.apply(rows.reshape(-1, joined * d), columns).reshape(-1, d)
+        return self._problem.centring.blocks(self._X, self._block_length(self._problem.d))
 
     def _of_columns(self) -> Iterator[Array]:
         n, d = self._X.shape

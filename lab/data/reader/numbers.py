@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 
 import numpy as np
@@ -49,18 +49,25 @@ def plain(cell: str) -> str:
     return text.translate(_PLAIN_MARKS).strip()
 
 
-def without_units(cells: Sequence[str]) -> tuple[Sequence[str], list[str]]:
-    """A column of cells such as "170 cm" as bare numbers, and its units. Others stay as typed."""
+def unit_of(cell: str) -> tuple[str, str] | None:
+    """The number and the unit of a cell such as "170 cm"."""
+    match = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", cell))
+    if match and is_number(number := cell[: match.end(1)]):
+        return number, match[2]
+    return None
+
+
+def without_units(cells: Sequence[str], missing: Set[str]) -> tuple[Sequence[str], list[str]]:
+    """A column in which every cell has a unit, as bare numbers, and its units."""
     bare, units = [], set()
     for cell in cells:
-        if cell in MISSING:
+        if cell in missing:
             bare.append(cell)
-            continue
-        match = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", cell))
-        if not (match and is_number(number := cell[: match.end(1)])):
+        elif measure := unit_of(cell):
+            bare.append(measure[0])
+            units.add(measure[1])
+        else:
             return cells, []
-        bare.append(number)
-        units.add(match[2])
     return bare, sorted(units)
 
 
@@ -84,7 +91,7 @@ def to_number(cell: str, decimal: str) -> float | None:
     if isinstance(cell, Stored):
         return float(cell)
     if cell[0].isalpha():
-        return None
+        return np.inf if cell.lower() in ("inf", "infinity") else None
     text = plain(cell)
     if not _GRAMMARS[decimal].fullmatch(text):
         return None
@@ -102,30 +109,46 @@ def is_number(cell: str) -> bool:
     return bool(marks_that_fit(cell))
 
 
+def is_date_or_range(cell: str) -> bool:
+    return bool(_DATE_OR_RANGE.fullmatch(cell))
+
+
 def is_word(cell: str) -> bool:
     """Text, as opposed to a number, a mistyped number such as 12..5, or a missing value."""
     if cell in MISSING or is_number(cell):
         return False
-    return not re.fullmatch(r"[-+\d., ]+", cell) or bool(_DATE_OR_RANGE.fullmatch(cell))
+    return not re.fullmatch(r"[-+\d., ]+", cell) or is_date_or_range(cell)
 
 
-def decimal_clues(cells: Sequence[str]) -> tuple[str | None, str | None]:
+def decimal_clues(cells: Iterable[str]) -> tuple[str | None, str | None]:
     """The mark of the first clear cell or, failing that, a doubtful cell such as 1,234."""
     doubtful = None
     for cell in cells:
         if not (cell[:1].isalpha() or cell.isdecimal() or isinstance(cell, Stored)):
-            marks = marks_that_fit(cell)
+            marks = marks_that_fit(cell.strip())
             if len(marks) == 1:
                 return marks, None
             if marks and doubtful is None and re.search("[.,]", plain(cell)):
-                doubtful = cell
+                doubtful = cell.strip()
     return None, doubtful
 
 
-def to_numbers(cells: Sequence[str], decimal: str) -> tuple[Array, list[int]]:
+def plain_numbers(cells: Sequence[str], text: str, decimal: str) -> Array | None:
+    """The values, if Python can read them all as they stand. `text` is the cells, joined by NUL."""
+    if "_" in text or ("." if decimal == "," else ",") in text:  # 2020_01 would be 202001
+        return None
+    if decimal == ",":
+        cells = text.replace(",", ".").split("\0")
+    with suppress(ValueError):
+        return np.fromiter(map(float, cells), float, len(cells))
+    with suppress(ValueError):
+        return np.array([np.nan if cell in MISSING else float(cell) for cell in cells])
+    return None
+
+
+def to_numbers(
+    cells: Sequence[str], decimal: str, missing: Set[str] = MISSING
+) -> tuple[Array, list[int]]:
     """The values, NaN where there is none, and the rows of the cells that are not numbers."""
-    if decimal == "." and "_" not in "".join(cells):  # Python would read 2020_01 as 202001
-        with suppress(ValueError):
-            return np.array(["nan" if cell in MISSING else cell for cell in cells], float), []
-    values = [to_number(cell, decimal) for cell in cells]
+    values = [np.nan if cell in missing else to_number(cell, decimal) for cell in cells]
     return np.array(values, float), [row for row, value in enumerate(values) if value is None]

@@ -5,66 +5,56 @@ import io
 import re
 import zipfile
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from lab.core.errors import InputError, unknown
-from lab.data.numbers import Stored, is_number
+from lab.data.reader.numbers import Stored, is_number
+from lab.data.reader.question import Choice, Question
 
 MAX_BYTES = 1_000_000_000
 MAX_CELLS = 50_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _FIRST_LINES = re.compile(r"(?:[^\r\n]*[\r\n]+){0,60}[^\r\n]*")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_RULE = re.compile(r":?-{3,}:?|```\w*")  # what Markdown puts in and around a table
+_BLANK = re.compile(r"\s*+(?:(?::?-{2,}+:?|```\w*+)\s*+)*+")  # or one of Markdown's rules
+
+Row = tuple[int, list[str]]  # its number, as a spreadsheet counts, and its cells
+
+
+@dataclass(frozen=True)
+class Source:
+    """The rows that hold something. They come once, in turn, since a file may be large."""
+
+    name: str
+    rows: Iterator[Row]
+    separator: str  # none in a workbook
+    notes: list[str]
 
 
 @dataclass(frozen=True)
 class Cells:
-    """The rows that hold something. Cells are trimmed, and rows may differ in length."""
+    """All the rows that hold something. Cells are trimmed, and rows may differ in length."""
 
     name: str
     rows: list[list[str]]
-    row_numbers: list[int]  # as a spreadsheet counts them, from 1 and with the blank rows
-    separator: str = ""  # none in a workbook
+    row_numbers: list[int]
+    separator: str = ""
     notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Delimited:
-    """Text that is not yet split, so that a large file can be sampled first."""
-
-    name: str
-    text: str
-    separator: str
-    notes: list[str]
-
-    def cells(self, limit: int | None = None) -> Cells:
-        reader = _records(self.text, self.separator, strict=True)
-        records: list[list[str]] = []
-        try:
-            records.extend(islice(reader, limit))
-        except csv.Error as error:
-            raise InputError(
-                f"{self.name}, row {len(records) + 1}: a quotation mark is unmatched, or this is "
-                f"not a table ({error})."
-            ) from None
-        for number, record in enumerate(records if reader.line_num > len(records) else (), 1):
-            if _swallows_rows(record, self.separator):
-                raise InputError(
-                    f"{self.name}, row {number}: a quotation mark opens here and closes on a "
-                    "later line, so that rows of numbers fall inside one cell. Remove the marks."
-                )
-        return _without_blanks(self.name, records, self.separator, self.notes)
 
 
 def read_cells(path: str | Path, *, sheet: str | None = None, encoding: str | None = None) -> Cells:
     """The cells of a CSV, TSV or workbook as text, so that an id such as 007 stays as typed."""
     source = open_table(read_bytes(path), Path(path).name, sheet=sheet, encoding=encoding)
-    return source.cells() if isinstance(source, Delimited) else source
+    rows = {number: trimmed(cells) for number, cells in source.rows}
+    return Cells(source.name, list(rows.values()), list(rows), source.separator, source.notes)
+
+
+def trimmed(cells: Iterable[str]) -> list[str]:
+    return [cell if isinstance(cell, Stored) else cell.strip() for cell in cells]
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -78,7 +68,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 def open_table(
     content: bytes, name: str, *, sheet: str | None = None, encoding: str | None = None
-) -> Cells | Delimited:
+) -> Source:
     _check_size(name, len(content), MAX_BYTES, "bytes")
     if content.startswith(_WORKBOOK_MARKS):
         return _workbook(content, name, sheet)
@@ -91,7 +81,7 @@ def open_table(
         separator = _find_separator(text)
     if len(text) > MAX_CELLS:
         _check_size(name, text.count(separator) + text.count("\n"), MAX_CELLS, "cells")
-    return Delimited(name, text, separator, notes)
+    return Source(name, _filled(_split(text, separator, name)), separator, notes)
 
 
 def _check_size(name: str, size: int, limit: int, unit: str) -> None:
@@ -103,42 +93,72 @@ def _check_size(name: str, size: int, limit: int, unit: str) -> None:
 
 
 def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, list[str]]:
-    if encoding is not None:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff"), []
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{name} cannot be read as {encoding}: {error}.") from None
-    from charset_normalizer import from_bytes
-
-    # A table of symbols such as ΔH looks messy to a detector, but valid Unicode is no accident.
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=lambda each: not each.encoding.startswith("utf"), default=None)
-    if match is None:
+    used = encoding or _find_encoding(content)
+    try:
+        text = content.decode(used).removeprefix("\ufeff")
+    except (LookupError, UnicodeError) as error:
         raise InputError(
-            f"{name} is not a workbook, nor text in UTF-8, UTF-16, cp932 or cp1252. "
+            f"{name} is not a workbook, and cannot be read as text in {used}: {error}. "
             "Save it as CSV in UTF-8, or name its encoding with --encoding."
-        )
-    note = f"The text was read as {match.encoding}. If names look wrong, give --encoding."
-    return str(match), [] if match.encoding.startswith("utf") else [note]
+        ) from None
+    if "\0" in text:
+        raise InputError(f"{name} is neither a workbook nor text. Save it as CSV in UTF-8.")
+    if encoding or used.startswith("utf"):
+        return text, []
+    return text, [f"The text was read as {used}. If names look wrong, give --encoding."]
 
 
-def _records(text: str, separator: str, *, strict: bool = False) -> Any:
-    lines = (line.group() for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+def _find_encoding(content: bytes) -> str:
+    """Lines of plain digits would drown the evidence, so the detector sees only the others."""
+    if content.isascii() and b"\0" not in content:
+        return "utf-8"
+    import chardet
+
+    lines = content.splitlines(keepends=True)
+    evidence = b"".join(line for line in lines if not line.isascii() or b"\0" in line)
+    found = chardet.detect(evidence, include_encodings=ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def _reader(text: str, separator: str, *, strict: bool = False) -> Any:
+    """The one parser. The separator " " stands for any run of spaces and tabs."""
+    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     if separator == " ":
-        lines = (line.strip() for line in lines)
+        lines = (line.replace("\t", " ").strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _swallows_rows(record: list[str], separator: str) -> bool:
+def _split(text: str, separator: str, name: str) -> Iterator[Row]:
+    reader = _reader(text, separator, strict=True)
+    number = lines_read = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            if reader.line_num > lines_read + 1 and _swallows_rows(cells, separator):
+                raise InputError(
+                    f"{name}, row {number}: a quotation mark opens here and closes on a later "
+                    "line, so that rows of numbers fall inside one cell. Remove the marks."
+                )
+            lines_read = reader.line_num
+            yield number, cells
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {number + 1}: a quotation mark is unmatched, or this is not a table "
+            f"({error})."
+        ) from None
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
     """Whether a cell of several lines, unquoted, would make rows with numbers in like places."""
-    for place, cell in enumerate(record):
-        if len(lines := re.split(r"\r\n?|\n", cell)) > 1:
-            first = [*record[:place], *lines[0].split(separator)]
-            last = [*lines[-1].split(separator), *record[place + 1 :]]
-            numbers = [[is_number(each.strip()) for each in row] for row in (first, last)]
-            if len(first) == len(record) and numbers[0] == numbers[1] and any(numbers[0]):
-                return True
-    return False
+    lines = separator.join(cells).splitlines()
+    first, last = (
+        [is_number(cell.strip()) for cell in line.split(separator)]
+        for line in (lines[0], lines[-1])
+    )
+    return len(first) == len(cells) and first == last and any(first)
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if not _BLANK.fullmatch(" ".join(row[1])))
 
 
 def _find_separator(text: str) -> str:
@@ -147,28 +167,25 @@ def _find_separator(text: str) -> str:
 
     def rows_alike(separator: str) -> int:
         try:
-            rows = [row for row in _records(head, separator) if len(row) > 1]
+            rows = [row for row in _reader(head, separator) if len(row) > 1]
         except csv.Error:  # the wrong separator makes one huge cell of a wide row
             return 0
         if separator == " ":  # spaces also stand between words, so only numbers count
             rows = [row for row in rows if sum(map(is_number, row[:20])) > 1]
+        if separator == "\t":  # a tab may be only one of the gaps between numbers
+            rows = [row for row in rows if not any(map(_is_several_numbers, row[:20]))]
         return max(Counter(map(len, rows)).values(), default=0)
 
     scores = {separator: rows_alike(separator) for separator in "\t;,| "}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 
 
-def _without_blanks(name: str, records: list[list[str]], separator: str, notes: list[str]) -> Cells:
-    rows, numbers = [], []
-    for number, record in enumerate(records, 1):
-        row = list(map(str.strip, record)) if separator else record
-        if not all(map(_RULE.fullmatch, filter(None, row))):
-            rows.append(row)
-            numbers.append(number)
-    return Cells(name, rows, numbers, separator, notes)
+def _is_several_numbers(cell: str) -> bool:
+    parts = cell.split()
+    return len(parts) > 1 and all(map(is_number, parts)) and not is_number(cell.strip())
 
 
-def _workbook(content: bytes, name: str, sheet: str | None) -> Cells:
+def _workbook(content: bytes, name: str, sheet: str | None) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -192,12 +209,11 @@ def _workbook(content: bytes, name: str, sheet: str | None) -> Cells:
     filled = [title for title, grid in grids.items() if grid]
     tables = [title for title in filled if _holds_numbers(grids[title])] or filled
     if len(tables) > 1:
-        raise InputError(
-            f"{name} has several sheets: {', '.join(map(repr, tables))}. Choose one with --sheet."
-        )
-    records = [list(map(_as_text, row)) for title in tables for row in grids[title]]
+        choices = (Choice(f"Read {title!r}", {"sheet": title}) for title in tables)
+        raise Question(f"{name} has several sheets. Which holds the table?", *choices)
+    records = (list(map(_as_text, row)) for title in tables for row in grids[title])
     notes = [f"Read the sheet {tables[0]!r}, the only one with numbers."] if len(filled) > 1 else []
-    return _without_blanks(name, records, "", notes)
+    return Source(name, _filled(enumerate(records, 1)), "", notes)
 
 
 def _holds_numbers(grid: list[list[Any]]) -> bool:

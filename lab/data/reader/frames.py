@@ -1,0 +1,116 @@
+"""Arrays and DataFrames as sheets, so that a DataFrame comes under the same rules as a file."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.core.errors import InputError
+from lab.core.inputs import as_matrix, variable_names
+from lab.data.reader.choose import by_distinct_name, look_up, to_table
+from lab.data.reader.layout import skipped_note
+from lab.data.reader.numbers import MISSING, Stored, to_numbers
+from lab.data.reader.sheet import Column, Sheet
+from lab.data.table import ReadingOptions, Table
+
+
+def is_frame(data: Any) -> bool:
+    """Asks without importing pandas: if nobody has, this cannot be a DataFrame."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, pandas.DataFrame)
+
+
+def array_names(names: Sequence[str] | None, d: int) -> list[str]:
+    """Every column of an array is a variable, so none may be left without a name."""
+    return [name or f"column {place}" for place, name in enumerate(variable_names(names, d), 1)]
+
+
+def array_table(
+    X: Array, names: Sequence[str] | None, options: ReadingOptions, label: str | None = None
+) -> Table:
+    """An array is taken as it is: nothing is asked, and gaps stay unless `missing` is given."""
+    all_names = array_names(names, X.shape[1])
+    is_whole = label is None and not any(value is not None for value in vars(options).values())
+    if is_whole and len(set(all_names)) == len(all_names):
+        return Table(X, all_names)
+    sheet = sheet_of(X, options, names)
+    named = by_distinct_name(sheet.columns, [])
+    # An array's columns have no names to go by later, so they keep their order.
+    chosen = (
+        set(named) - {label} if options.columns is None else set(look_up(options.columns, named))
+    )
+    in_order = options.model_copy(update={"columns": [name for name in named if name in chosen]})
+    return to_table(sheet, in_order, label=label, keep_gaps=not options.missing, as_it_is=True)
+
+
+def sheet_of(data: Any, options: ReadingOptions, names: Sequence[str] | None = None) -> Sheet:
+    """An array or a DataFrame. Its rows are numbered by their place, from 1."""
+    table: Any = data if is_frame(data) else as_matrix(data)
+    numbers: Sequence[int] = range(1, len(table) + 1)
+    notes, kept = [], None
+    if skipped := set(options.skip_rows or ()):
+        numbers = [number for number in numbers if number not in skipped]
+        kept = np.array(numbers, dtype=int) - 1
+        table = table.take(kept, axis=0)
+        notes.append(skipped_note(skipped))
+    if not len(table):
+        raise InputError("PCA needs at least two rows, and the data has 0.")
+    if not is_frame(table):
+        columns = list(map(Column, array_names(names, table.shape[1]), table.T))
+        return Sheet("The data", columns, numbers, notes, values=table, kept=kept)
+
+    names = [str(name).strip() for name in table.columns]
+    values = None
+    if all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(table.dtypes)):
+        values = as_matrix(table)
+        columns = list(map(Column, names, values.T))
+    else:
+        series = (column for _, column in table.items())
+        columns = [_column(*pair, options) for pair in zip(names, series, strict=True)]
+    if table.index.dtype.kind not in "fiu":
+        columns.insert(0, _text(str(table.index.name or "index"), list(map(str, table.index))))
+    has_names = names != [str(place) for place in range(len(names))]
+    return Sheet("The DataFrame", columns, numbers, notes, has_names, values, kept)
+
+
+def columns_by_name(
+    frame: Any, wanted: Sequence[str], missing: Sequence[str], *, or_by_place: bool
+) -> Array:
+    """These columns, read as `lab.pca` reads them. `or_by_place` takes all, if none is named so."""
+    names = {str(name).strip() for name in frame.columns}
+    absent = [name for name in wanted if name not in names]
+    if len(absent) == len(wanted) and or_by_place:
+        return np.asarray(frame.astype("Float64").to_numpy(float, na_value=np.nan))
+    if absent and frame.columns.is_unique:  # a repeated name gains its suffix only in the table
+        raise InputError(f"The DataFrame has no column {absent[0]!r}, which the PCA used.")
+    if not len(frame):
+        return np.empty((0, len(wanted)))
+    options = ReadingOptions(columns=list(wanted), missing=list(missing))
+    return to_table(sheet_of(frame, options), options, keep_gaps=True, as_it_is=True).values
+
+
+def _column(name: str, series: Any, options: ReadingOptions) -> Column:
+    if series.dtype.kind in "fiuc":
+        plain = isinstance(series.dtype, np.dtype)
+        values = series.to_numpy() if plain else series.to_numpy(float, na_value=np.nan)
+        return Column(name, as_matrix(values[:, None])[:, 0])
+    cells = [
+        "" if missing else Stored(cell) if type(cell) in (int, float) else str(cell).strip()
+        for cell, missing in zip(series.tolist(), series.isna().tolist(), strict=True)
+    ]
+    if series.dtype.name == "category":
+        return _text(name, cells)
+    values, not_numbers = to_numbers(cells, ".", MISSING | set(options.missing or ()))
+    # A DataFrame has no decimal mark to go by, so text such as "1,234" is not taken for a number.
+    commas = [row for row, cell in enumerate(cells) if "," in cell]
+    return Column(name, values, _packed(cells), sorted({*not_numbers, *commas}))
+
+
+def _text(name: str, cells: list[str]) -> Column:
+    return Column(name, np.full(len(cells), np.nan), _packed(cells), range(len(cells)))
+
+
+def _packed(cells: list[str]) -> str:
+    return "\0".join(cell.replace("\0", "") for cell in cells)
