@@ -1,14 +1,19 @@
 """Time and peak memory of each interface, on a small input, a large one and ten times that.
 
-Run with `python -m benchmarks.scaling [JOB...]`. Each measurement has a process of its own.
+Then the largest experiments that the limits allow, under a cap on memory: each must finish or be
+refused at once. Run with `python -m benchmarks.scaling [JOB...]`, where the job `capped` is that
+second table. Each measurement has a process of its own.
 """
 
 import io
 import json
 import multiprocessing
+import os
 import resource
+import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
@@ -159,21 +164,98 @@ def http_drag(n):
 def measure_one(name, size):
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         lab.solve(cloud(9, 2))  # the imports are not the job's
-        time = seconds(JOBS[name][2](size))
-    return time, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000  # Linux counts kB
+        taken = seconds(JOBS[name][2](size))
+    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000  # Linux counts kB
+
+
+CAP_BYTES = 10**9
+ENDLESS = {"name": "tangent_ascent", "tol": 0, "step_size": 1e-7}  # it creeps, and never arrives
+EXTREMES = {
+    "13,000 repeats with 20,000 variables": {
+        "data": {"name": "spectrum", "n": 3, "d": 20_000},
+        "repeats": 13_000,
+    },
+    "1,800 repeats with 20,000 variables": {
+        "data": {"name": "spectrum", "n": 3, "d": 20_000},
+        "repeats": 1800,
+    },
+    "36 cases of 64 solvers, 2,000 steps each": {
+        "data": "six_points",
+        "solvers": [ENDLESS | {"label": f"s{n}", "max_steps": 2000} for n in range(64)],
+        "cases": {f"c{n}": {"seed": n} for n in range(36)},
+    },
+    "64 runs of 20,000 steps, 16 variables": {
+        "data": {"name": "spectrum", "d": 16},
+        "solvers": [ENDLESS],
+        "repeats": 64,
+    },
+    "One run of 10 million steps": {
+        "data": "six_points",
+        "solvers": [ENDLESS | {"max_steps": 10_000_000}],
+    },
+    "500,000 runs": {
+        "data": {"name": "spectrum", "ratio": 0.5},
+        "solvers": ["gradient_ascent"],
+        "sweep": {"step_size": {"from": 0.1, "to": 1, "count": 500}},
+        "repeats": 1000,
+    },
+    "64 solvers on 1,200 trials": {
+        "data": "six_points",
+        "solvers": [{"name": "power", "label": f"s{n}"} for n in range(64)],
+        "repeats": 1200,
+    },
+}
+
+
+def run_capped(keys):
+    """How `run` ended, its seconds and its peak megabytes, with its heap held to the cap."""
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
+
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as errors:
+        Path(scratch, "e.yaml").write_text(json.dumps(keys))
+        words, began = [sys.executable, "-m", "lab.run", "e.yaml"], time.perf_counter()
+        child = subprocess.Popen(
+            words, cwd=scratch, stdout=subprocess.DEVNULL, stderr=errors, preexec_fn=cap
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        errors.seek(0)
+        message = errors.read()
+    ending = "finished" if status == 0 else "refused" if "the limit is" in message else "FAILED"
+    if ending == "FAILED":
+        print(message, file=sys.stderr)
+    return ending, time.perf_counter() - began, usage.ru_maxrss / 1000
+
+
+def print_capped():
+    print("\n| Experiment, with memory capped at 1 GB | Ending | Time | Peak |\n|---|---|---|---|")
+    endings = []
+    for what, keys in EXTREMES.items():
+        ending, taken, megabytes = run_capped(keys)
+        print(f"| {what} | {ending} | {duration(taken)} | {megabytes:,.0f} MB |", flush=True)
+        endings.append(ending)
+    return "FAILED" not in endings
 
 
 def main():
+    names = sys.argv[1:] or [*JOBS, "capped"]
+    if scaled := [name for name in names if name != "capped"]:
+        print_scaling(scaled)
+    return int("capped" in names and not print_capped())
+
+
+def print_scaling(names):
     print("| Job | Small | Large | Ten times larger |\n|---|---|---|---|")
-    for name in sys.argv[1:] or JOBS:
+    for name in names:
         what, sizes, _ = JOBS[name]
         cells = []
         for size in sizes:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-                time, megabytes = fresh.submit(measure_one, name, size).result()
-            cells.append(f"{size:,}: {duration(time)}, {megabytes:,.0f} MB")
+                taken, megabytes = fresh.submit(measure_one, name, size).result()
+            cells.append(f"{size:,}: {duration(taken)}, {megabytes:,.0f} MB")
         print(f"| {what} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

@@ -22,10 +22,10 @@ class Bearing(Strict):
     off_rad: Number | None = None
 
 
-def read_start(start: Any) -> Array | Bearing | None:
+def _read_start(start: Any) -> Array | Bearing | None:
     """Check as much of a start as does not depend on the data."""
-    if start is None or isinstance(start, Bearing):
-        return start
+    if start is None:
+        return None
     with inside("start"):
         if isinstance(start, Mapping):
             bearing = validate(Bearing, start, "start key")
@@ -52,17 +52,17 @@ _FORMS = (
 
 def check_start(start: Any, problem: Problem) -> Array | None:
     """The vector that a start in any form stands for, on this problem."""
-    start = read_start(start)
+    form = _read_start(start)
     with inside("start"):
-        if isinstance(start, Bearing) and start.component:
-            return _near_component(start.component, start.off_rad or 0.0, problem)
-        if isinstance(start, Bearing):
-            return _at_angle(start.angle_deg or 0.0, problem.d)
-        if start is not None and len(start) != problem.d:
+        if isinstance(form, Bearing) and form.component:
+            return _near_component(form.component, form.off_rad or 0.0, problem)
+        if isinstance(form, Bearing):
+            return _at_angle(form.angle_deg or 0.0, problem.d)
+        if form is not None and len(form) != problem.d:
             raise InputError(
-                f"start has {len(start)} numbers, but the data has {problem.d} variables."
+                f"start has {len(form)} numbers, but the data has {problem.d} variables."
             )
-    return start
+    return form
 
 
 def _at_angle(degrees: float, d: int) -> Array:

@@ -111,7 +111,11 @@ class Study:
         # Where eigenvalues tie, two right answers may differ, so ask how wrong each is.
         errors = summary["angle_error_rad"].to_numpy()
         worse_error = np.maximum(errors[a], errors[b])
-        angle = angle_between(self.components[a], self.components[b])
+        parts = 1 + len(a) * self.components.shape[1] // 1_000_000  # so that the copies stay small
+        shares = zip(np.array_split(a, parts), np.array_split(b, parts), strict=True)
+        angle = np.hstack(
+            [angle_between(self.components[i], self.components[j]) for i, j in shares]
+        )
         context = ["unique", "trial", *self.swept] if self.is_sweep else ["unique"]
         first = summary[context].iloc[a].reset_index(drop=True)
         table = {

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from lab.core.errors import unknown
 from lab.core.options import validate
-from lab.core.printing import printable
 from lab.experiment.bundled import find_experiment, job_source
 from lab.experiment.document import Document, read_document
 from lab.experiment.plan import make_plans
@@ -14,7 +13,7 @@ from lab.experiment.reading import change, in_order, read_cases
 from lab.experiment.schema import Conditions, Data
 from lab.experiment.source import DataSource
 from lab.report.folder import Destination
-from lab.report.terminal import Progress, harmless
+from lab.report.terminal import Progress
 from lab.solvers.registry import list_solvers
 
 if TYPE_CHECKING:
@@ -68,8 +67,6 @@ def run_experiment(
         outcome.findings  # noqa: B018 (a check on a missing column is reported with its line)
         if out is not None:
             save(outcome, out, figures)
-            for note in outcome.folder_notes:
-                print(printable(harmless(note)))
     return outcome
 
 

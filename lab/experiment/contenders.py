@@ -87,7 +87,7 @@ class Contender:
             own = ObjectiveChoice.of({"objective": given["objective"]}).formula.options.parameters
             for name in self.of_some_objectives - own.keys():
                 given.pop(name, None)
-        return configure(self.solver, given, self.expect and self.expect.agree_within_rad)
+        return configure(self.solver, given, self.expect.agree_within_rad if self.expect else None)
 
     def _keys(self, option: str) -> tuple[str, str]:
         return option, f"{self.label}.{option}"

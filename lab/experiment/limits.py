@@ -101,11 +101,16 @@ def recorded_steps(sizes: Sequence[Size], log_only: bool) -> Array | None:
     room = min(TRAJECTORY_BYTES, JOB_BYTES - sum(_bytes_needed(sizes)))
     rows = int(room / sum(size.results * size.step_bytes for size in sizes))  # for each result
 
-    marks = MARKS[last >= MARKS]
+    marks = MARKS[: np.searchsorted(MARKS, last, side="right")]
     if runs <= EVERY_STEP_RUNS and not log_only and rows > len(marks):
-        return None if rows > last else np.union1d(np.arange(rows - len(marks)), marks)
+        return None if rows > last else _every_step_then_marks(rows, marks)
     if runs <= EVERY_MARK_RUNS and rows >= len(marks):
         return marks
     doublings = 2 ** np.arange(max(last, 1).bit_length())
     stride = -(-len(doublings) // (rows - 1)) if rows > 1 else None
     return np.append(0, doublings[::stride] if stride else doublings[:0])
+
+
+def _every_step_then_marks(rows: int, marks: Array) -> Array:
+    early = np.arange(rows - len(marks))
+    return np.append(early, marks[marks > early[-1]])

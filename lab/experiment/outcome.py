@@ -37,7 +37,6 @@ class Outcome:
         self.partial = bool(interruption)  # these are then the runs that had finished
         self.experiment = plans[0].experiment
         self.folder: Path | None = None  # where its files were written
-        self.folder_notes: list[str] = []  # where the user's changes to earlier files were kept
         self.name = "Experiment"  # or its file's, without .yaml
         self.changes: Mapping[str, Any] = {}  # what --set changed
         self._analyses: dict[str, Any] = {}
@@ -81,10 +80,7 @@ class Outcome:
     def verdict(self) -> str:
         line = verdict_line(self.table("summary"))
         if self.partial:
-            cause = self.interruption.removeprefix("Interrupted.")
-            return " ".join(
-                filter(None, ["Partial results: the sweep was interrupted.", cause, line])
-            )
+            return f"Partial results: the sweep was interrupted. {line}"
         if failed := sum(not finding.holds for finding in self.findings):
             return f"{failed} of {len(self.findings)} expectations failed. {line}"
         return line + (" Every expectation holds." if self.findings else "")
@@ -112,8 +108,9 @@ class Outcome:
 
     @property
     def notes(self) -> list[str]:
-        """What was left out of the data, or assumed about it."""
-        return list(dict.fromkeys(note for plan in self.plans.values() for note in plan.notes))
+        """What was left out of the data or assumed about it, and what cut the work short."""
+        notes = [self.interruption, *(note for plan in self.plans.values() for note in plan.notes)]
+        return list(dict.fromkeys(filter(None, notes)))
 
     @cached_property
     def overview(self) -> pd.DataFrame:

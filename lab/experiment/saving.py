@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.core.printing import printable
 from lab.core.version import VERSION
 from lab.experiment.contenders import Contender
 from lab.experiment.outcome import MAX_DATA_CELLS, Outcome
@@ -15,6 +16,7 @@ from lab.experiment.report import report_page
 from lab.experiment.sweep import as_text
 from lab.report.folder import Destination, writing
 from lab.report.manifest import read_manifest
+from lab.report.terminal import say
 from lab.views.exhibit import save_exhibits
 
 
@@ -45,7 +47,9 @@ def save(outcome: Outcome, destination: Destination, file_format: str | None) ->
         figures = save_exhibits(outcome.exhibits, draft.path, file_format, tables)
         page = report_page(outcome, figures, [f"{table}.csv" for table in tables])
         (draft.path / "report.html").write_text(page, encoding="utf-8")
-    outcome.folder, outcome.folder_notes = draft.folder, draft.notes
+    outcome.folder = draft.folder
+    for note in draft.notes:  # said here, so that a caller from Python is told too
+        say(printable(note))
 
 
 def _resolved(plan: Plan) -> dict[str, Any]:

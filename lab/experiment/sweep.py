@@ -102,7 +102,10 @@ def _spaced(key: str, axis: Range, is_whole: bool) -> list[Any]:
     if is_whole:
         return list(dict.fromkeys(round(value) for value in values))
     # 0.7 rather than 0.7000000000000001, so that a table's rows can be found by value.
-    return [float(f"{value:.15g}") for value in values]
+    tidy = [float(f"{value:.15g}") for value in values]
+    # As if the list had been typed, so that 1, 2, 3 suit an option that has no annotation.
+    all_whole = all(value.is_integer() and abs(value) < 2**31 for value in tidy)
+    return [int(value) for value in tidy] if all_whole else tidy
 
 
 def _as_column(values: list[Any]) -> Array:

@@ -63,7 +63,7 @@ def _connect(address: str) -> Any:
 
 def _on_cluster(client: Any, calls: Sequence[Callable[[], Any]]) -> Generator[Any, None, None]:
     from distributed import KilledWorker, as_completed
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     try:
         futures = (client.submit(call, pure=False) for call in calls)
