@@ -1,4 +1,5 @@
 import os
+import sys
 
 # Tests run side by side in processes; BLAS threads on top of that only fight for the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -9,6 +10,14 @@ from hypothesis import settings
 
 settings.register_profile("lab", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("lab")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    """`plot` opens a pyplot figure, which would outlive its test."""
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture

@@ -60,6 +60,12 @@ class Analysis:
             f"{self.matrix}: {shares}{', …' if self.k > 5 else ''}>"
         )
 
+    def plot(self, view: str = "scree", ax: Any = None, **options: Any) -> Any:
+        """Draw a view into a new pyplot figure and return it, or into `ax` and return that."""
+        from lab.views.plotting import plot_analysis
+
+        return plot_analysis(self, view, ax, **options)
+
     @cached_property
     def rows(self) -> Array | None:
         """The places of the rows used, from 0, so that `scores[i]` belongs to `X[rows[i]]`."""

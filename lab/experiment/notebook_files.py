@@ -17,6 +17,7 @@ from lab.core.options import validate
 from lab.experiment.bundled import bundled_experiments, find_experiment
 from lab.experiment.document import parse_value, read_document
 from lab.experiment.schema import Experiment, Question
+from lab.report.wheel import install_cell
 
 TOUR = "tour.ipynb"
 LINE_LENGTH = 88
@@ -40,6 +41,9 @@ def notebook_files(experiments: Sequence[str]) -> dict[str, bytes]:
 
 
 def _notebook(cells: Sequence[NotebookNode]) -> bytes:
+    # Colab and JupyterLab both fold this cell away: it holds a packed copy of the lab.
+    hidden = {"cellView": "form", "jupyter": {"source_hidden": True}}
+    cells = [cells[0], new_code_cell(install_cell(), metadata=hidden), *cells[1:]]
     for place, cell in enumerate(cells):
         cell.id = f"cell-{place}"  # not random, so that the same lesson gives the same file
     notebook = new_notebook(cells=cells, metadata={"kernelspec": KERNEL})

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from lab.core.errors import InputError, inside, unknown
+from lab.core.options import validate
 from lab.core.printing import printable
 from lab.engine.study import Study
 from lab.experiment.expectations import Finding, check_solvers, check_table
@@ -20,9 +21,6 @@ from lab.experiment.schema import ShowEntry
 from lab.report.tables import by_case
 from lab.views.exhibit import Exhibit
 from lab.views.registry import find_view
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MAX_DATA_CELLS = 200_000  # past this, data.csv is not written
 
@@ -68,8 +66,10 @@ class Outcome:
             raise unknown("table", name, [*self.own_tables, *drawn], ("table",))
         return drawn[name]
 
-    def plot(self, view: str = "convergence", **options: Any) -> "Figure":
-        return self._exhibit(ShowEntry(name=view, **options), view).figure()
+    def plot(self, view: str = "convergence", ax: Any = None, **options: Any) -> Any:
+        """Draw a view into a new pyplot figure and return it, or into `ax` and return that."""
+        entry = validate(ShowEntry, {**options, "name": view})
+        return self._exhibit(entry, view).plot(ax)
 
     @property
     def ok(self) -> bool:

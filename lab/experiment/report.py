@@ -32,10 +32,7 @@ def report_page(outcome: Outcome, figures: Sequence[Section], files: Sequence[st
 
 
 def report_in_a_cell(outcome: Outcome) -> str:
-    figures = [
-        exhibit.section(next(iter(exhibit.images("png").values())), [])
-        for exhibit in outcome.exhibits
-    ]
+    figures = [exhibit.rendered_section() for exhibit in outcome.exhibits]
     return render_page(
         outcome.experiment.title,
         "" if _teaches(outcome) else outcome.verdict,
