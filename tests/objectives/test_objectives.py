@@ -109,3 +109,16 @@ def test_a_mistake_gets_one_message_with_its_place(given, key, words):
     with pytest.raises(InputError, match=words) as caught:
         ObjectiveChoice.of(given).check(S)
     assert caught.value.at == (key,)
+
+
+@pytest.mark.parametrize("unit", [1e-50, 1, 1e50])
+def test_a_users_objective_finds_its_own_length_in_any_units(unit):
+    objective = choose(lambda S, w: anp.sum((S - anp.outer(w, w)) ** 2)).bind(unit * S)
+    assert not objective.ignores_length(POINT)
+    best = objective.rescaled(np.array([1.0, 0, 0]))
+    assert best @ best == pytest.approx(4 * unit, rel=0.02)
+
+
+def test_a_start_keeps_its_length_where_no_length_is_best():
+    for loss in (my_loss, lambda S, w: -w @ S @ w):
+        assert np.array_equal(choose(loss).bind(S).rescaled(POINT), POINT)

@@ -19,6 +19,7 @@ GradientMethod = Literal["exact", "autograd", "forward", "central"]
 
 PROBE = 1e-4  # as a share of ‖w‖: long enough to difference a gradient that is itself an estimate
 FIRST_PROBES = 20
+OCTAVES = 110  # a user's objective may want w longer or shorter by up to 2¹¹⁰, which is 1e33
 
 
 def with_defaults(formula: Formula, options: Mapping[str, Any], totals: Totals) -> dict[str, Any]:
@@ -83,9 +84,11 @@ class Objective:
         return 1 / (2 * (curvature + np.linalg.norm(gradient) / np.linalg.norm(w)))
 
     def rescaled(self, w: Array) -> Any:
-        """w at the length where the objective is least in that direction, if that is known."""
-        if self._formula.squared_length is None:
+        """w at the length where the objective is least in that direction, if there is one."""
+        if self.ignores_length(w):
             return w
+        if self._formula.squared_length is None:
+            return w * self._best_scale(w)
         best = self._formula.squared_length(variance(self._S, w), **self._options)
         return w * np.sqrt(best / (w @ w))
 
@@ -94,8 +97,9 @@ class Objective:
         if self._formula.curvatures:
             return self._formula.squared_length is None
         # Scaling by a power of two rounds nothing, and a wide range shows up a weak dependence.
-        values = [self._function(w * scale) for scale in (2.0**-8, 1, 2.0**8)]
-        return bool(np.ptp(values) <= 1e-12 * np.abs(values).max())
+        with np.errstate(all="ignore"):
+            short, long = self._function(w / 2.0**OCTAVES), self._function(w * 2.0**OCTAVES)
+            return bool(abs(long - short) <= 1e-10 * np.minimum(abs(short), abs(long)))
 
     def _function(self, w: Array) -> Any:
         return self._formula.function(self._S, w, **self._options)
@@ -103,6 +107,18 @@ class Objective:
     @cached_property
     def _totals(self) -> Totals:
         return Totals(np.trace(self._S), np.linalg.norm(self._S) ** 2)
+
+    @np.errstate(all="ignore")
+    def _best_scale(self, w: Array) -> Any:
+        """The multiple of w at which f stops falling, by bisection on its logarithm; or else 1."""
+
+        def is_rising(octaves: Any) -> Any:
+            return self.gradient(w * 2.0**octaves) @ w > 0
+
+        octaves: Any = 0.0
+        for halvings in range(1, 15):
+            octaves = octaves + np.where(is_rising(octaves), -OCTAVES, OCTAVES) / 2**halvings
+        return np.where(abs(octaves) < OCTAVES - 1, 2.0**octaves, 1)
 
     def _greatest_curvature(self, w: Array, gradient: Array) -> Any:
         """Power iteration on the Hessian, which goes on from where the last call left it."""
