@@ -1,14 +1,17 @@
 """`lab.run_experiment`, which calls the four stages in turn, `lab.compare` and `lab.load`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lab.core.errors import unknown
 from lab.core.options import validate
+from lab.core.second_core import meanwhile
 from lab.experiment.bundled import find_experiment, job_source
 from lab.experiment.document import Document, read_document
-from lab.experiment.plan import make_plans
+from lab.experiment.plan import Plan, make_plans
 from lab.experiment.reading import change, in_order, read_cases
 from lab.experiment.schema import Conditions, Data
 from lab.experiment.source import DataSource
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from lab.experiment.outcome import Outcome
 
 FORMATS = ("png", "svg", "pdf")
+Result = TypeVar("Result")
 
 
 def run_experiment(
@@ -54,13 +58,22 @@ def run_experiment(
             out = Destination(Path(out), "run", source=job_source(experiment))
         out.check()
 
-    # Loaded only now, so that a mistake in the file is reported without the wait.
-    from lab.experiment.outcome import Outcome
     from lab.experiment.running import run_plans
-    from lab.experiment.saving import save
 
     with document.locating(everything=False):
-        outcome = Outcome(plans, *run_plans(plans, jobs, scheduler, progress, announce))
+        if out is not None and figures and jobs == 1 and not scheduler and _are_light(plans):
+            finished, interruption = _while_loading_what_draws(partial(run_plans, plans))
+            if progress:
+                progress(len(finished), len(finished))
+        else:
+            finished, interruption = run_plans(plans, jobs, scheduler, progress, announce)
+
+        # Loaded only now, so that a mistake in the file is reported without waiting for pandas.
+        from lab.experiment.gathering import gather
+        from lab.experiment.outcome import Outcome
+        from lab.experiment.saving import save
+
+        outcome = Outcome(plans, gather(plans, finished), interruption)
         outcome.changes = dict(changes or {})
         if document.path:
             outcome.name = document.path.stem
@@ -68,6 +81,24 @@ def run_experiment(
         if out is not None:
             save(outcome, out, figures)
     return outcome
+
+
+def _are_light(plans: Sequence[Plan]) -> bool:
+    """No progress to show, little to send back, and no user's code that might want a debugger."""
+    return all(
+        plan.size.trials == 1
+        and plan.size.n * plan.size.d <= 200_000
+        and not any(contender.runs_users_code for contender in plan.contenders)
+        for plan in plans
+    )
+
+
+def _while_loading_what_draws(work: Callable[[], Result]) -> Result:
+    """A small job's solvers take about as long as importing pandas and matplotlib does."""
+    with meanwhile(work) as wait:
+        for module in ("lab.experiment.saving", "lab.report.canvas"):
+            import_module(module)
+        return wait()
 
 
 def compare(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **keys: Any) -> "Outcome":

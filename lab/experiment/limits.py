@@ -32,9 +32,13 @@ class Size:
     max_steps: int
 
     @property
+    def runs(self) -> int:
+        return self.trials * self.solvers
+
+    @property
     def results(self) -> int:
         """The rows of its summary."""
-        return self.trials * self.solvers * self.k
+        return self.runs * self.k
 
     @property
     def problems_at_once(self) -> int:
@@ -96,7 +100,7 @@ def _bytes_needed(sizes: Sequence[Size]) -> tuple[int, int]:
 
 def recorded_steps(sizes: Sequence[Size], log_only: bool) -> Array | None:
     """The steps that trajectories hold, beside each run's last. None is every step."""
-    runs = sum(size.trials * size.solvers for size in sizes)
+    runs = sum(size.runs for size in sizes)
     last = max(size.max_steps for size in sizes)
     room = min(TRAJECTORY_BYTES, JOB_BYTES - sum(_bytes_needed(sizes)))
     rows = int(room / sum(size.results * size.step_bytes for size in sizes))  # for each result
