@@ -56,7 +56,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("data: iris\nrepeats:\n  count: 3\n  vary: cloud", 4, "'start', 'data' or 'both'"),
         ("data: iris\nrepeats: 0", 2, "repeats should be greater than or equal to 1"),
         ("data: iris\nshow: [convergance]", 2, "Did you mean 'convergence'"),
-        ("data: iris\nshow:\n  - {name: convergence, against: time}", 3, "'steps' or 'products'"),
+        ("data: iris\nshow:\n  - {name: convergence, against: time}", 3, "'steps', 'products'"),
         ("data: iris\nshow:\n  - cloud\n  - {name: variance, component: 2}", 4, "k is only 1"),
         ("data: iris\nexpect:\n  agree_within: 1", 3, "Did you mean 'agree_within_rad'"),
         ("data: iris\nexpect:\n  checks:\n    - {table: summary, column: steps}", 4, "needs near"),
