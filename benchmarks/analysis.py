@@ -1,7 +1,7 @@
 """The solver auto, parallel analysis and `analyze`, against scikit-learn, NumPy and pandas."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -25,6 +25,7 @@ SHAPES = [
     (500, 20_000, 10),
     (5_000, 1_000, 1_000),
 ]
+TABLES = [(150, 4), (100_000, 50), (200, 20_000)]
 DEFAULT = "scikit-learn's default"
 _FASTEST: dict[tuple[int, int], tuple[str, PCA]] = {}  # finding it takes a full SVD
 
@@ -122,18 +123,19 @@ def parallel_analysis(n: int = 5_000, d: int = 50, draws: int = 200) -> Result:
     return Result(f"parallel analysis, {n:,} × {d}", ours, "simulating tables", theirs, must=20)
 
 
-def whole_command() -> Iterator[Result]:
+def whole_command(sizes: Sequence[tuple[int, int]] = TABLES) -> Iterator[Result]:
+    """`analyze` against what a user would run instead, each as a whole process."""
+    script = Path(__file__).with_name("table_script.py")
     with tempfile.TemporaryDirectory() as folder:
-        for n, d in (100_000, 50), (200, 20_000):
+        for n, d in sizes:
             path = Path(folder, "table.csv")
-            pd.DataFrame(cloud(n, d)).add_prefix("v").to_csv(path, index=False, float_format="%.6f")
-            command = ("-m", "lab.analyze", path, "--out", Path(folder, "results"))
-            full, plain, theirs = side_by_side(
-                process(*command),
-                process(*command, "--no-plots"),
-                process("-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path),
+            frame = pd.DataFrame(cloud(n, d)).add_prefix("v")
+            frame.to_csv(path, index=False, float_format="%.6f")
+            ours, theirs = side_by_side(
+                process("-m", "lab.analyze", path, "--out", Path(folder, "results")),
+                process(script, path, folder),
                 rounds=3,
                 warm_up=False,
             )
-            yield Result(f"analyze, {n:,} × {d:,} CSV", full, "pandas.read_csv", theirs)
-            yield Result(f"analyze --no-plots, {n:,} × {d:,} CSV", plain, "pandas.read_csv", theirs)
+            peer = "a script of pandas, scikit-learn and matplotlib"
+            yield Result(f"analyze, {n:,} × {d:,} CSV", ours, peer, theirs, must=1.5, aim=3)

@@ -140,7 +140,12 @@ def test_a_column_that_costs_over_half_the_rows_is_asked_about(empty, asks):
 
 @pytest.mark.parametrize(
     ("header", "odd", "label"),
-    [("h,w", "170cm,65kg", ""), ("name,h,w", "Ann,absent,absent", "a,"), ("h,w", "17O,6S", "")],
+    [
+        ("h,w", "170cm,65kg", ""),
+        ("name,h,w", "Ann,absent,absent", "a,"),
+        ("name,q1,q2", "Ann,ill,ill", "a,"),
+        ("h,w", "17O,6S", ""),
+    ],
 )
 def test_an_odd_first_row_gets_what_it_gets_lower_down(header, odd, label):
     body = [f"{label}{h},{w}" for h, w in MEASURED]

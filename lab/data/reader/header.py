@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice, takewhile, zip_longest
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from lab.data.reader.question import Choice, Question
 SAMPLE_COLUMNS = 60
 _UNIT = re.compile(
     r"[(\[（].*[)\]）]|[-%]|°[CF]?|[kcmnµμ]?[mgls][23²³]?|(\w{1,4}|%)/\w{1,4}|units?|years?|days?"
-    r"|points?|sec|min|h|lbs?|ft|in|ppm|k?cal|k?Pa|mmHg|Hz|USD|EUR|[$€£¥円人歳点秒]",
+    r"|(centi|milli|kilo)?(met(re|er)s|grams)|seconds|percent|単位|points?|sec|min|lbs?|ft|in|ppm|k?cal|k?Pa|mmHg|Hz|USD|EUR|[$€£¥円人歳点秒]",
     re.IGNORECASE,
 )
 _STARTS_AS_A_NUMBER = re.compile(r"[<>≤≥~−-]? ?\d")
@@ -65,9 +67,15 @@ class Top:
     def is_setting(self, place: int) -> bool:
         """Whether the row may be a line such as "Samples:,50" from a program's export."""
         key, *rest = self.rows[place]
+        if self.filled > 1 and not any(rest):
+            return True
         if not is_word(key) or (sum(map(bool, rest)) > 1 and not key.startswith("#")):
             return False
-        return key.endswith(":") or key.startswith("# ") or self.filled > 2 or 0 in self.numeric
+        return self.is_remark(place) or self.filled > 2 or 0 in self.numeric
+
+    def is_remark(self, place: int) -> bool:
+        key, *rest = self.rows[place]
+        return key.endswith(":") or key.startswith("# ") or (key == "#" and any(map(is_word, rest)))
 
     def is_words(self, place: int) -> bool:
         """Whether the row has words, and no numbers, over half the columns of numbers or so."""
@@ -79,7 +87,8 @@ class Top:
     def is_units(self, place: int) -> bool:
         cells = self.over_numbers(place).values()
         units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-        return 2 * units >= len(cells) > 0 and not self.holds_numbers(place)
+        is_dashes = set(cells) == {"-"} and is_word(self.rows[place][0])  # Ann has no marks
+        return 2 * units >= len(cells) > 0 and not is_dashes and not self.holds_numbers(place)
 
 
 def find_header(top: Top, told: bool | None) -> Header:
@@ -90,10 +99,12 @@ def find_header(top: Top, told: bool | None) -> Header:
     if not candidates or (told is False and not _may_be_mistyped(top, candidates[0])):
         return _among_numbers(top, told)
 
-    place, upper = candidates[0], None
+    place, upper, units = candidates[0], None, set(filter(top.is_units, above))
     for lower in candidates[1:]:
-        if _holds_names(top, lower, place):
+        if (kind := _second_row(top, lower, place)) == "names":
             place, upper = lower, place
+        elif kind == "units":
+            units.add(lower)
     if upper is None and _may_be_mistyped(top, place) and not told:
         if told is None:
             raise _header_or_data(top, place)
@@ -106,35 +117,50 @@ def find_header(top: Top, told: bool | None) -> Header:
             f"Rows {top.numbers[start]} and {top.numbers[place]} were joined as the names."
         )
     first = place + 1
-    while first < len(top.rows) and top.is_units(first):
+    while first in units:
         notes.append(f"Row {top.numbers[first]} was left out as units: {quote(top.rows[first])}.")
         first += 1
     return Header(names, first, [*_title_note(top, start), *notes], top.rows[place])
 
 
-def _holds_names(top: Top, lower: int, upper: int) -> bool:
-    """Whether a second row of words holds names, rather than units or data that has gone wrong."""
+def _second_row(top: Top, lower: int, upper: int) -> Literal["names", "units", "data"]:
+    """What a row of words holds, under another. As data, its words get a question."""
     over, under = top.over_numbers(upper), top.over_numbers(lower)
+    corner = "" if 0 in top.numeric else top.rows[lower][0]
     if all(map(_is_nearly_a_number, under.values())):
-        return False
+        return "data"
     if under.keys() - over.keys():  # under a title, or under merged cells
-        return True
+        return "names"
     if top.is_units(lower):
-        return False
-    if len(set(over.values())) < len(over):
-        return True
-    if len(set(under.values())) < len(under):  # absent, absent
-        return False
-    set_off = top.numbers[lower] - top.numbers[upper] > lower - upper
-    under_codes = all(re.search(r"\d", cell) for cell in over.values())
-    return 0 in top.numeric or set_off or under_codes or heads_a_column(top.rows[lower][0])
+        return "units"
+    if _has_repeats(over.values()):
+        return "names"
+    if _has_repeats(under.values()):  # absent, absent
+        return "data"
+    is_set_off = top.numbers[lower] - top.numbers[upper] > lower - upper
+    is_translation = "".join(over.values()).isascii() and all(map(_is_japanese, under.values()))
+    if is_set_off or is_translation or (corner and heads_a_column(corner)):
+        return "names"
+    if corner and heads_a_column(top.rows[upper][0]):  # Ann, under name
+        return "data"
+    if all(re.search(r"\d", cell) for cell in over.values()):  # under codes such as Q1, Q2
+        return "names"
+    return "data" if corner else "units"
+
+
+def _has_repeats(cells: Collection[str]) -> bool:
+    return len(set(cells)) < len(cells)
+
+
+def _is_japanese(cell: str) -> bool:
+    return bool(re.search("[ぁ-鿿ｦ-ﾟ]", cell))
 
 
 def _needs_joining(top: Top, upper: int, lower: int) -> bool:
     """Merged cells leave gaps or repeats in the lower row."""
-    names = list(top.over_numbers(lower).values())
     pairs = zip_longest(top.rows[upper], top.rows[lower], fillvalue="")
-    return len(set(names)) < len(names) or any(above and not below for above, below in pairs)
+    has_gaps = any(above and not below for above, below in pairs)
+    return has_gaps or _has_repeats(top.over_numbers(lower).values())
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
@@ -157,7 +183,7 @@ def _may_be_mistyped(top: Top, place: int) -> bool:
 def _among_numbers(top: Top, told: bool | None) -> Header:
     """With no row of words, the first row with numbers is either the names or data."""
     places = [at for at in range(len(top.rows)) if top.holds_numbers(at)]
-    place = next((at for at in places if not top.rows[at][0].endswith(":")), places[0])
+    place = next((at for at in places if not top.is_remark(at)), places[0])
     if _numbers_are_names(top, place) if told is None else told:
         note = f"Row {top.numbers[place]} was read as the names of the columns."
         return Header(top.rows[place], place + 1, [*_title_note(top, place), note])

@@ -168,7 +168,7 @@ def _why_not_numbers(column: Column) -> str:
 
 def _label_or_variable(sheet: Sheet, doubts: dict[str, str], names: list[str]) -> Question:
     name, sign = next(iter(doubts.items()))
-    which = repr(name) if sheet.has_names else f"number {names.index(name) + 1}, called {name!r},"
+    which = repr(name) if sheet.has_names else f"{name!r} (number {names.index(name) + 1})"
     choices = [
         Choice(f"Keep {name!r} as a label", {"exclude": [name]}),
         Choice(f"Analyse {name!r}", {"include": [name]}),

@@ -23,7 +23,7 @@ def find_totals(sheet: Sheet, values: Array, kept: Collection[int], notes: list[
     named = _named_as_summaries(sheet, values)
     named = {row: name for row, name in named.items() if sheet.row_numbers[row] not in kept}
     found = _borne_out(values, list(named))
-    for row in [row for row in found if not named[row] and found[row] == "means"]:
+    for row in [row for row in found if not named[row] and found[row] != "sums"]:
         if not (values[row] % 1 > 0).any():  # whole numbers match a mean by chance
             del found[row]
     doubts = {
@@ -98,14 +98,17 @@ def _sums_and_means(rows: Array) -> dict[str, Array]:
 def _matched(typed: Array, statistics: dict[str, Array]) -> str | None:
     """Which statistic the typed numbers are, allowing for their rounding."""
     present = ~np.isnan(typed)
+    matches = {}
     for what, exact in statistics.items():
         with np.errstate(all="ignore"):
             close = np.isclose(typed, exact, rtol=5e-3, atol=1e-12)
             for digits in range(4):
                 close |= (typed == np.round(exact, digits)) & (typed != 0)
-        if present.any() and close[present].all():
-            return what
-    return None
+        matches[what] = close[present]
+    if not matches or not present.any():
+        return None
+    matches["sums and means"] = matches["sums"] | matches["means"]
+    return next((what for what, close in matches.items() if close.all()), None)
 
 
 def _is_sum_of_the_rest(values: Array, row: int) -> bool:
