@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -160,6 +161,7 @@ class Outcome:
         if case not in self._analyses:
             table, first = self.plans[case].problems.table, self.studies[case].problem
             table = replace(table, values=first.X)  # the user's array may have changed since
+            table = replace(table, values=first.X)  # the caller's array may have changed since
             self._analyses[case] = analyse(table, scale=first.scale, ddof=first.ddof)
         return self._analyses[case]
 

@@ -275,3 +275,11 @@ def test_a_skipped_solver_fails_its_own_expectation_but_not_the_shared_one():
     assert lab.run_experiment({"data": "iris", "solvers": ["svd", "closed_form"]} | wanted).ok
     entries = ["svd", {"name": "closed_form"} | wanted]
     assert not lab.run_experiment({"data": "iris", "solvers": entries}).ok
+
+
+def test_a_late_figure_is_of_the_data_at_the_call(six_points):
+    X = six_points.copy()
+    outcome = lab.compare(X, ["svd"], show=["scree"])
+    X[:, 0] = X[::-1, 0] * 100
+    eigenvalues = np.linalg.eigvalsh(np.cov(six_points.T))[::-1]
+    np.testing.assert_allclose(outcome.table("scree").eigenvalue, eigenvalues)
