@@ -17,7 +17,7 @@ from lab.experiment.sweep import as_text
 from lab.report.folder import Destination, writing
 from lab.report.manifest import read_manifest
 from lab.report.terminal import say
-from lab.views.exhibit import save_exhibits
+from lab.views.saving import save_exhibits
 
 
 def save(outcome: Outcome, destination: Destination, file_format: str | None) -> None:

@@ -15,8 +15,9 @@ from lab.pages.summary import variance_table, what_was_analysed
 from lab.report.folder import Destination, writing
 from lab.report.page import Section, render_page
 from lab.views.biplot import biplot
-from lab.views.exhibit import Exhibit, save_exhibits
+from lab.views.exhibit import Exhibit
 from lab.views.loadings import loadings
+from lab.views.saving import save_exhibits
 from lab.views.scree import scree
 from lab.views.variance_lost import variance_lost
 

@@ -35,7 +35,7 @@ _ESSENTIALS: dict[Any, Any] = {
 _STYLE: dict[Any, Any] = {
     "font.size": 12,
     "axes.formatter.limits": (-4, 6),
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": f"cycler('color', {list(COLOURS)})",
     "axes.grid": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -101,7 +101,8 @@ class LabFigure(Figure):
 
     def __init__(self, *args: Any, theme: Theme = LIGHT, **keys: Any) -> None:
         self.theme = theme
-        super().__init__(*args, **keys | {"facecolor": theme.paper, "layout": FittingLayout()})
+        keys.update(facecolor=theme.paper, layout=FittingLayout())
+        super().__init__(*args, **keys)
 
     def draw(self, renderer: RendererBase) -> None:
         with styled(self.theme):
@@ -150,5 +151,5 @@ def pixels(figure: Figure) -> Image.Image:
 
 def png_bytes(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=3, dpi=(DPI, DPI))
+    image.save(buffer, "PNG", compress_level=2, dpi=(DPI, DPI))
     return buffer.getvalue()

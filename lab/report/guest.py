@@ -11,6 +11,7 @@ from matplotlib.text import Text
 
 from lab.core.errors import InputError
 from lab.report.canvas import FONTS, Theme, as_guest
+from lab.report.style import pale
 
 
 class GuestPanel:
@@ -20,7 +21,8 @@ class GuestPanel:
     """
 
     def __init__(self, given: Sequence[Axes]) -> None:
-        self._given, self._figure = list(given), given[0].figure
+        self._given = list(given)
+        self._figure: Any = given[0].figure
         self.axes: list[Axes] = []
 
     def __getattr__(self, name: str) -> Any:
@@ -45,7 +47,7 @@ class GuestPanel:
         place = first.get_subplotspec()
         if place is None:  # it was placed by hand
             left, bottom, right, top = first.get_position().extents
-            place = GridSpec(1, 1, self._figure, left, bottom, right, top)[0]  # type: ignore[arg-type]
+            place = GridSpec(1, 1, self._figure, left, bottom, right, top)[0]
         if first.figure.figure.get_layout_engine() is None:
             grid = {"wspace": 0.45, "hspace": 0.55} | grid  # room for the labels
         return place.subgridspec(nrows, ncols, **grid)
@@ -88,6 +90,7 @@ def draw_as_guest(draw: Callable[[Any], None], given: Sequence[Axes]) -> None:
                 entries = earlier.get(axes, {}) | _entries(axes)
                 title = legend.get_title().get_text() or None
                 axes.legend(list(entries.values()), list(entries), title=title, loc="best")
+            axes.tick_params(grid_color=pale(0.2))
             _keep_literal(axes)
 
 

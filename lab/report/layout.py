@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
@@ -17,6 +17,8 @@ class FittingLayout(ConstrainedLayoutEngine):
         super().__init__(h_pad=0.08, w_pad=0.08)
 
     def execute(self, fig: Figure) -> Any:
+        for axes in fig.axes:
+            axes.spines[:].set_in_layout(False)  # slow to measure, and never outermost
         self._arrange(fig)
         wrapped = [_wrap(text, room) for text, room in _headings(fig)]
         if any(wrapped):
@@ -36,10 +38,10 @@ class FittingLayout(ConstrainedLayoutEngine):
 
 def _headings(figure: Figure) -> list[tuple[Text, float]]:
     """Every title and axis label, with the length in pixels that it may take up."""
-    panels: list[FigureBase] = [figure, *figure.subfigs]
+    panels: list[Figure | SubFigure] = [figure, *figure.subfigs]
     found = [(text, 0.97 * panel.bbox.width) for panel in panels for text in panel.texts]
     for axes in figure.axes:
-        width, height = axes.bbox.size + OVERHANG * figure.dpi
+        width, height = (side + OVERHANG * figure.dpi for side in axes.bbox.size)
         found += [(axes.title, width), (axes.xaxis.label, width), (axes.yaxis.label, height)]
     return found
 

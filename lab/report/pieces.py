@@ -18,7 +18,7 @@ MARGIN = 0.06  # inches around a piece
 
 
 def cut_up(figure: Figure, image: Image.Image) -> list[Panel]:
-    """A panel for each row of plots in each case. Empty if the figure is all of one piece."""
+    """A panel for each row of plots in each case. The figure's title is left to the page."""
     scale = min(PIXELS_PER_INCH / figure.dpi, PAGE_WIDTH / image.width)
 
     def corners(box: Bbox) -> tuple[int, int, int, int]:
@@ -29,14 +29,12 @@ def cut_up(figure: Figure, image: Image.Image) -> list[Panel]:
         part = source.crop(corners(box))
         return Picture(png_bytes(part), int(part.width * scale))
 
+    rows = [row for panel in [*figure.subfigs, figure] for row in _rows(panel, figure)]
     # A plot's last tick label may reach under its legend, so no straight cut parts the two.
     plots = image.copy()
-    for box in _legends_beside(figure.axes):
+    for box in (box for row in rows for box in row.legends):
         plots.paste("white", corners(box))
 
-    rows = [row for panel in [*figure.subfigs, figure] for row in _rows(panel, figure)]
-    if sum(len(row.plots) + len(row.legends) for row in rows) < 2:
-        return []
     return [
         Panel(
             row.title,
@@ -54,7 +52,7 @@ class _Row(NamedTuple):
 
 
 def _rows(panel: FigureBase, figure: Figure) -> Iterator[_Row]:
-    own = [a for a in panel.axes if a.get_figure(root=False) is panel and a.get_visible()]
+    own = [a for a in figure.axes if a.get_figure(root=False) is panel and a.get_visible()]
     title = "" if panel is figure else panel.get_suptitle()
     legends = _legends_beside(own)
     for row in reversed(_apart(_boxes(panel, own), "y")):

@@ -135,7 +135,7 @@ def legend_beside(axes: Axes, handles: Sequence[Artist] | None = None) -> None:
 def legend_below(panel: FigureBase, handles: Sequence[Artist]) -> None:
     """One legend under all of a panel's plots, in as many columns as fit."""
     entries = {shorten(str(handle.get_label()), MAX_LEGEND_LABEL): handle for handle in handles}
-    room = panel.bbox.width / panel.figure.dpi
+    room = panel.get_window_extent().width / panel.figure.dpi
     columns = max(int(room / legend_size(list(entries))[0]), 1)
     panel.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
 
@@ -158,7 +158,10 @@ def shared_legend(figure: Figure, panels: int) -> list[Artist]:
     for legend in legends:
         for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True):
             look = text.get_text()
-            if isinstance(handle, Line2D) and (handle.get_ls(), handle.get_marker()) != _UNSEEN:
+            if (
+                isinstance(handle, Line2D)
+                and (handle.get_linestyle(), handle.get_marker()) != _UNSEEN
+            ):
                 look = repr((handle.get_color(), handle.get_linestyle(), handle.get_marker()))
             handles[text.get_text()] = handle
             meanings.add((text.get_text(), look))

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lab.core.errors import InputError
-from lab.core.second_core import meanwhile
-from lab.report.csv_file import write_csv
 from lab.report.page import Panel, Section
 from lab.report.style import legend_below, legend_size, shared_legend, shorten
 from lab.report.tables import Tabular, by_case
@@ -43,7 +39,7 @@ class Exhibit:
     drawings: Mapping[str, Drawing]  # by case; the only case of a plain result is ""
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        tables = {self.name: self._gather(lambda drawing: drawing.table)}
+        tables = {self.name: by_case({case: each.table for case, each in self.drawings.items()})}
         for key in dict.fromkeys(
             key for each in self.drawings.values() for key in each.extra_tables
         ):
@@ -114,39 +110,37 @@ class Exhibit:
     def section(
         self, image: bytes | None, files: Sequence[str], pieces: Sequence[Panel] = ()
     ) -> Section:
-        drawings = self.drawings.values()
+        drawings = list(self.drawings.values())
         if all(drawing.is_text for drawing in drawings):
             image, pieces = None, ()
         sentences = [drawing.reading for drawing in drawings]
         sentences += [sentence for drawing in drawings for sentence in drawing.marks]
         caption = " ".join(dict.fromkeys(filter(None, sentences)))
-        shown = self._gather(lambda drawing: drawing.shown)
+
+        # The figure of a lone case does not show its label, so nor does the text.
+        cases = self.drawings if len(drawings) > 1 else {"": drawings[0]}
+        findings: list[str] = []
+        matrices: dict[str, Tabular] = {}
+        for case, drawing in cases.items():
+            lead = f"{case}: " if case else ""
+            findings += [lead + drawing.finding] if drawing.finding else []
+            matrices |= {lead + title: matrix for title, matrix in drawing.matrices.items()}
+        shown = by_case({case: drawing.shown for case, drawing in cases.items()})
         return Section(
             self.title,
             [caption] if caption else [],
             image,
             None if shown.empty else shown,
-            bullets=[
-                f"{case}: {drawing.finding}" if case else drawing.finding
-                for case, drawing in self.drawings.items()
-                if drawing.finding
-            ],
+            bullets=findings,
             files=files,
             panels=pieces,
-            tables={
-                f"{case}: {caption}" if case else caption: matrix
-                for case, drawing in self.drawings.items()
-                for caption, matrix in drawing.matrices.items()
-            },
+            tables=matrices,
         )
 
     def rendered_section(self) -> Section:
         """The section with its pictures in it, for a page that has no files beside it."""
         rendering = self.render("png")
         return self.section(next(iter(rendering.files.values())), [], rendering.pieces)
-
-    def _gather(self, part: Callable[[Drawing], Tabular | None]) -> pd.DataFrame:
-        return by_case({case: part(drawing) for case, drawing in self.drawings.items()})
 
     def _grid(self) -> tuple[int, int]:
         """How many cases lie across and down."""
@@ -197,41 +191,6 @@ def _make_room_for_legends(figure: Figure, across: int, down: int) -> None:
         below = [legend.get_window_extent().height for each in panels for legend in each.legends]
         height += rows * max(below, default=0) / figure.dpi
     figure.set_size_inches(width, height)
-
-
-def save_exhibits(
-    exhibits: Sequence[Exhibit],
-    folder: Path,
-    file_format: str | None,
-    other_tables: Mapping[str, Tabular] | None = None,
-) -> list[Section]:
-    """Write the tables and, unless the format is None, each exhibit's figure."""
-    tables = [exhibit.tables() for exhibit in exhibits]
-
-    def write_tables() -> None:
-        for name, table in ChainMap(dict(other_tables or {}), *tables).items():
-            write_csv(folder / f"{name}.csv", table)
-
-    def render(share: Sequence[Exhibit]) -> dict[str, Rendering]:
-        return {e.name: e.render(file_format) if file_format else Rendering() for e in share}
-
-    if file_format and len(exhibits) > 1:
-        load_matplotlib()  # once, before the work is shared
-        with meanwhile(lambda: render(exhibits[::2])) as other_half:
-            write_tables()
-            rendered = render(exhibits[1::2]) | other_half()
-    else:
-        write_tables()
-        rendered = render(exhibits)
-
-    sections = []
-    for exhibit, own_tables in zip(exhibits, tables, strict=True):
-        images, pieces = rendered[exhibit.name].files, rendered[exhibit.name].pieces
-        for name, image in images.items():
-            (folder / name).write_bytes(image)
-        files = [*images, *(f"{name}.csv" for name in own_tables)]
-        sections.append(exhibit.section(next(iter(images.values()), None), files, pieces))
-    return sections
 
 
 def load_matplotlib() -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from lab.core.discovery import declared_in
@@ -84,6 +86,12 @@ def all_views() -> dict[str, View]:
 
 
 def find_view(name: str) -> View:
+    # A view's file is usually named after it, and then the others need not be loaded.
+    for folder in ("", *SUBJECTS):
+        if name in (file.stem for file in (Path(__file__).parent / folder).glob("*.py")):
+            module = ".".join(filter(None, ["lab.views", folder, name]))
+            if isinstance(found := vars(import_module(module)).get(name), View):
+                return found
     if name not in all_views():
         raise unknown("view", name, all_views())
     return all_views()[name]

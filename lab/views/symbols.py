@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lab.report.style import Look, ink
+from lab.report.style import Look, ink, paper
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -22,7 +22,9 @@ class Symbol:
 
 def legend_entries(axes: Axes, symbols: Iterable[Symbol]) -> list[Artist]:
     return [
-        axes.plot([], [], color=ink(), label=symbol.label, **symbol.look)[0]
+        axes.plot([], [], color=ink(), markerfacecolor=paper(), label=symbol.label, **symbol.look)[
+            0
+        ]
         for symbol in dict.fromkeys(symbols)
     ]
 

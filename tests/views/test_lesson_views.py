@@ -1,6 +1,7 @@
 """The lessons' views on other data: each draws, or refuses with a reason."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,3 +117,9 @@ def test_panels_share_a_legend_only_if_it_means_the_same_in_each():
 def test_a_generator_knows_its_population(name):
     table = load_data_set(name, n=200_000)
     assert_allclose(np.cov(table.values.T), table.population, rtol=0.015, atol=0.01)
+
+
+def test_the_manual_names_every_view_and_its_options():
+    page = (Path(__file__).parents[2] / "docs" / "views.md").read_text(encoding="utf-8")
+    for name, view in all_views().items():
+        assert [word for word in (name, *view.options.parameters) if f"`{word}`" not in page] == []

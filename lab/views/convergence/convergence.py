@@ -73,9 +73,9 @@ def convergence(
             raise unknown("solver", label, study.palette, ("solvers",))
     runs = [r for r in curves(study, component) if not solvers or r.result["solver"] in solvers]
     errors = Errors(study, measure, component, runs)
-    stepping = [run for run in runs if run.result["run"] in errors.curves]
-    direct = [run for run in runs if run.result["run"] in errors.levels]
-    absent = [run for run in runs if run.result["run"] not in errors.curves | errors.levels]
+    stepping = [run for run in runs if run.number in errors.curves]
+    direct = [run for run in runs if run.number in errors.levels]
+    absent = [run for run in runs if run.number not in errors.curves | errors.levels]
     counted = [run for run in stepping if is_counted(run.history, against)]
     uncounted = [run for run in stepping if not is_counted(run.history, against)]
 
@@ -83,7 +83,7 @@ def convergence(
     if uncounted:
         plots.append(Plot(uncounted, "steps", f"{against.capitalize()} not counted", log_x))
     predictions = {
-        run.result["run"]: prediction
+        run.number: prediction
         for run in stepping
         if theory and measure == "angle_error_rad" and (prediction := _prediction(run))
     }
@@ -93,15 +93,15 @@ def convergence(
         handles: list[Artist] = []
         for run in plot.runs:
             x = cost_of(run.history, plot.cost)
-            line = run.draw(axes, x, errors.curves[run.result["run"]])
+            line = run.draw(axes, x, errors.curves[run.number])
             handles.append(line)
-            if run.result["run"] in predictions:
-                symbol, predicted = predictions[run.result["run"]]
+            if run.number in predictions:
+                symbol, predicted = predictions[run.number]
                 axes.plot(x, predicted, color=bolder(str(line.get_color())), **symbol.look)
         for order, run in enumerate(direct):
             # Direct solvers often coincide, so their dashes take turns.
             dashes = (4 * order, (4, 4 * len(direct) - 3))
-            axes.axhline(errors.levels[run.result["run"]], color=run.style["color"], ls=dashes)
+            axes.axhline(errors.levels[run.number], color=run.style["color"], ls=dashes)
         axes.set(ylim=errors.limits, ylabel=errors.name, title=plot.title)
         log_axis(axes, "y")
         ends = [cost_of(run.history, plot.cost)[-1] for run in plot.runs]
@@ -124,13 +124,16 @@ def convergence(
         if setting := _setting(study, stepping):
             grid[0].set_title(": ".join(filter(None, [setting, shown[0].title])))
 
+    table = curve_table(stepping, _columns(measure, against))
+    if measure == "excess":
+        table["excess"] = np.hstack([[], *(errors.exact[run.number] for run in stepping)])
     marks = [*_axis_marks(plots), *sentences(symbols), *cross_mark(stepping)]
     if direct:
         marks.append("Level dashes are the direct solvers.")
     findings = [why_uncounted((run.label for run in uncounted), against)]
     findings += [f"{run.label} has no curve: {errors.why_absent(run)}." for run in absent]
     return Drawing(
-        errors.add_to(curve_table(stepping, _columns(measure, against))),
+        table,
         draw,
         errors.reading,
         " ".join(filter(None, findings)),

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,7 +13,9 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.errors import InputError
+from lab.engine.settings import Settings
 from lab.engine.study import Study
+from lab.objectives.common.choice import ObjectiveChoice
 from lab.report.cells import cell_text
 from lab.report.style import Look, line_style, marker, shorten
 from lab.report.tables import stacked
@@ -36,9 +39,24 @@ COST_NAMES = {
 class Curve:
     label: str
     place: int  # in the palette
-    result: dict[str, Any]  # its row of the summary
+    row: int  # of the summary
+    result: dict[str, Any]  # what that row holds
     history: pd.DataFrame  # thinned to what a figure can show; empty for a direct solver
-    step_size: float | None = None  # if the user fixed one that the label does not give
+    settings: Settings
+
+    @property
+    def number(self) -> int:
+        return int(self.result["run"])
+
+    @property
+    def objective(self) -> ObjectiveChoice | None:
+        return getattr(self.settings, "objective", None)
+
+    @property
+    def step_size(self) -> float | None:
+        """The step size, if the user fixed one."""
+        given = self.settings.options.get("step_size")
+        return float(given) if isinstance(given, Real) else None
 
     @property
     def style(self) -> dict[str, Any]:
@@ -50,9 +68,11 @@ class Curve:
 
     @property
     def name(self) -> str:
-        """The label as a figure shows it."""
-        step = "" if self.step_size is None else f", step {self.step_size:.4g}"
-        return shorten(self.label, 30) + step
+        """The label as a figure shows it: with the step size, unless it gives that already."""
+        name = shorten(self.label, 30)
+        if self.step_size is None or {f"{self.step_size:{n}g}" for n in ("", ".3")} & _words(name):
+            return name
+        return f"{name}, step {self.step_size:.4g}"
 
     def draw(self, axes: Axes, x: Array, y: Array, **extra: Any) -> Line2D:
         """The line, with a mark at its end: a cross if the run went wrong."""
@@ -67,6 +87,10 @@ class Curve:
             "clip_on": len(x) > 1,  # a run that never moved is one mark, on the frame
         }
         return axes.plot(x, y, **look | extra)[0]
+
+
+def _words(label: str) -> set[str]:
+    return set(re.split(r"[\s=,()]", label))
 
 
 def _free_place(axes: Axes, wanted: int) -> int:
@@ -94,25 +118,22 @@ def curves(study: Study, component: int = 1, first_trial: bool = False) -> list[
         trials = np.unique(trials[(spread * (len(trials) - 1)).round().astype(int)])
 
     found: list[Curve] = []
-    for result in summary[chosen & summary["trial"].isin(trials)].to_dict("records"):
-        history = study.history(result["run"], component)
-        label, place = result["solver"], study.palette.index(result["solver"])
-        if len(trials) > 1 and len(history):
-            label = setting_text(study, result)
-            place = len(study.palette) + sum(len(curve.history) > 0 for curve in found)
-        elif result["trial"] != trials[0]:
-            continue
-        step_size = _fixed_step(study, result["solver"], label)
-        found.append(Curve(label, place, result, history.iloc[_thinned(len(history))], step_size))
+    for row in summary.index[chosen & summary["trial"].isin(trials)]:
+        curve = curve_of(study, row)
+        if len(trials) > 1 and len(curve.history):
+            place = len(study.palette) + sum(len(each.history) > 0 for each in found)
+            found.append(replace(curve, label=setting_text(study, curve.result), place=place))
+        elif curve.result["trial"] == trials[0]:
+            found.append(curve)
     return found
 
 
-def _fixed_step(study: Study, solver: str, label: str) -> float | None:
-    step_size = study.solvers[solver].options.get("step_size")
-    swept = {"step_size", f"{solver}.step_size"} & set(study.swept)
-    if swept or not isinstance(step_size, Real) or f"{step_size:g}" in label:
-        return None
-    return float(step_size)
+def curve_of(study: Study, row: int) -> Curve:
+    """The run and component in this row of the summary."""
+    result = study.summary.loc[row].to_dict()
+    history = study.history(result["run"], result["component"])
+    label, thinned = result["solver"], history.iloc[_thinned(len(history))]
+    return Curve(label, study.palette.index(label), row, result, thinned, study.settings_of(row))
 
 
 def setting_text(study: Study, result: dict[str, Any]) -> str:

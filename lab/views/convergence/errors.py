@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from lab.core.arrays import Array
+from lab.core.errors import InputError
 from lab.engine.study import Study
+from lab.engine.surface import Landscape
 from lab.views.convergence.curves import Curve
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Error = Literal["angle_error_rad", "residual", "excess"]
 
@@ -35,23 +34,67 @@ class Errors:
             "residual": "residual",
             "excess": "objective above its minimum",
         }[measure]
-        self._raw = {run.result["run"]: run.history[measure].to_numpy() for run in runs}
-        self._raw = {run: raw for run, raw in self._raw.items() if np.isfinite(raw).any()}
-        levels = {
-            run.result["run"]: run.result[measure]
+        self.marks: list[str] = []
+        floor = FLOOR
+        if measure == "excess":
+            self.exact, floor = self._excesses(study, component, runs)
+        else:
+            self.exact = {run.number: run.history[measure].to_numpy() for run in runs}
+        self.curves = {
+            number: np.maximum(values, floor)
+            for number, values in self.exact.items()
+            if np.isfinite(values).any()
+        }
+        self.levels = {
+            run.number: max(run.result[measure], floor)
             for run in runs
             if not len(run.history) and np.isfinite(run.result.get(measure, np.nan))
         }
-        self.curves = {run: np.maximum(raw, FLOOR) for run, raw in self._raw.items()}
-        self.levels = {run: max(level, FLOOR) for run, level in levels.items()}
 
-        values: Array = np.hstack([*self.curves.values(), *self.levels.values(), 0.01, 1])
-        values = values[np.isfinite(values)]
-        self.limits = values.min() / 5, 4 * min(values.max(), 1e8)
-        self.marks = [f"Anything below {FLOOR:g} is drawn there."] if values.min() <= FLOOR else []
+        drawn: Array = np.hstack([np.nan, *self.curves.values(), *self.levels.values()])
+        drawn = drawn[np.isfinite(drawn)] if np.isfinite(drawn).any() else np.ones(1)
+        # A run that blows up must not flatten the others.
+        starts = [values[0] for values in self.curves.values() if np.isfinite(values[0])]
+        top = min(drawn.max(), 1e6 * max([1e6 * floor, *starts])) if measure == "excess" else 1
+        top = max(top, min(drawn.max(), 1e6))
+        self.limits = min(drawn.min(), top / 100) / 5, 4 * top
+        if drawn.min() <= floor:
+            self.marks.append(f"Anything below {floor:.0e} is rounding, and is drawn there.")
 
     def why_absent(self, run: Curve) -> str:
-        return "it stopped with an error" if run.result["status"] == "error" else "nothing measured"
+        if run.result["status"] == "error":
+            return "it stopped with an error"
+        return "it has no objective" if self._measure == "excess" else "nothing was measured"
 
-    def add_to(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table
+    def _excesses(
+        self, study: Study, component: int, runs: list[Curve]
+    ) -> tuple[dict[int, Array], float]:
+        """Each optimiser's excess, and the level below which rounding hides it."""
+        minima: dict[int, float] = {}
+        lowest_seen: dict[tuple[str, int], float] = {}  # by objective and trial
+        for run in runs:
+            if run.objective is not None and len(run.history):
+                landscape = Landscape(study.problem_of(run.row), run.objective, component)
+                minima[run.number] = landscape.at_eigenvector(0, landscape.best_length)
+                key = (run.objective.name, run.result["trial"])
+                seen = run.history["objective_value"].min()
+                lowest_seen[key] = np.fmin(lowest_seen.get(key, np.nan), seen)
+        if not minima:
+            raise InputError(
+                "The excess is that of an objective, so it needs an optimiser such as "
+                "gradient_descent. For other solvers, use measure: residual.",
+                ("measure",),
+            )
+
+        excesses, sizes = {}, []
+        for run in runs:
+            if run.objective is None or run.number not in minima:
+                continue
+            minimum = minima[run.number]
+            if np.isnan(minimum):
+                minimum = lowest_seen[run.objective.name, run.result["trial"]]
+                self.marks.append(f"For {run.objective.name}, the least is the lowest value seen.")
+            values = run.history["objective_value"].to_numpy()
+            excesses[run.number] = values - minimum
+            sizes.append(np.fmax(abs(minimum), abs(values[0])))
+        return excesses, 10.0 ** np.floor(np.log10(np.nanmin(sizes) * FLOOR or FLOOR))

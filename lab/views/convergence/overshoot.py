@@ -13,7 +13,7 @@ from lab.report.style import grid_shape, ink
 from lab.report.tables import as_frame, stacked
 from lab.views.convergence.curves import Curve, curves
 from lab.views.geometry.plane import need_two_variables
-from lab.views.geometry.surface import path_of
+from lab.views.geometry.terrain import path_of
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:

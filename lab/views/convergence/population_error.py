@@ -107,7 +107,7 @@ def _errors(run: Curve, truth: Array) -> pd.DataFrame:
 
 
 def _end(study: Study, run: Curve, table: pd.DataFrame, floor: float) -> dict[str, object]:
-    history = study.history(run.result["run"])  # the curve is thinned, and might miss a lapse
+    history = study.history(run.number)  # the curve is thinned, and might miss a lapse
     place = settling_place(history["angle_error_rad"], floor)
     enough = history["products"].iloc[place] if place < len(history) else np.nan
     last = {name: table[name].iloc[-1] for name in ("to_sample_rad", "to_population_rad")}

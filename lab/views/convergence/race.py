@@ -43,7 +43,7 @@ def race(
     if not stepping:
         raise InputError("The view race needs an iterative solver, such as power.")
     table = from_rows(
-        _finish(run, study.history(run.result["run"], component), within_rad, against)
+        _finish(run, study.history(run.number, component), within_rad, against)
         for run in stepping.values()
     )
     ranked, unranked = table[table[against].notna()], table[table[against].isna()]

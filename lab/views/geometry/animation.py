@@ -10,11 +10,11 @@ from pydantic import Field
 from lab.core.errors import InputError
 from lab.core.options import Count
 from lab.engine.study import Study
-from lab.engine.surface import error_surface
 from lab.report.style import GREY, legend_beside, shorten
-from lab.views.convergence.curves import curve_table, curves
+from lab.views.convergence.curves import curve_table
 from lab.views.geometry.plane import Cloud, draw_points, frame, need_two_variables
-from lab.views.geometry.surface import draw_surface, path_of, reach_of
+from lab.views.geometry.surface import runs_by_objective
+from lab.views.geometry.terrain import Flat
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -27,10 +27,11 @@ SIZE, DPI, FRAME_MS, PAUSE_MS = (11.5, 4.8), 85, 180, 1500
 @view("The direction turning in the cloud, and moving on the surface")
 def animation(study: Study, *, frames: Annotated[Count, Field(ge=2, le=300)] = 40) -> Drawing:
     need_two_variables(study, "animation")
-    runs = [run for run in curves(study, first_trial=True) if len(run.history)]
+    (name, (objective, runs)), *others = runs_by_objective(study).items()
     if not runs:
         raise InputError("The view animation needs an iterative solver, such as gradient_ascent.")
-    seen, paths = Cloud.of(study), [path_of(study, run) for run in runs]
+    seen, terrain = Cloud.of(study), Flat(study, objective, runs)
+    left_out = ", ".join(dict.fromkeys(run.label for _, (_, more) in others for run in more))
     last = max(run.history["step"].iloc[-1] for run in runs)
     # Time speeds up, so that fast and slow solvers can both be followed.
     steps = np.unique(np.geomspace(1, last + 1, frames).round().astype(int) - 1)
@@ -40,7 +41,9 @@ def animation(study: Study, *, frames: Annotated[Count, Field(ge=2, le=300)] = 4
         left, right = panel.subplots(1, 2)
         frame(left, seen.points, seen.names, flattest=1)
         draw_points(left, seen.points, color=GREY)
-        _, handles = draw_surface(right, study, error_surface(study.problem, reach_of(paths)))
+        terrain.shading.draw(right, terrain.x, terrain.y)
+        handles = terrain.draw_landmarks(right)
+        right.set_title(shorten(name, 40))
         lines = [left.plot([], [], **run.style)[0] for run in runs]
         trails = [
             right.plot([], [], "o", label=shorten(run.label), markevery=[-1], **run.style)[0]
@@ -51,7 +54,7 @@ def animation(study: Study, *, frames: Annotated[Count, Field(ge=2, le=300)] = 4
         length = np.ptp(left.get_xlim())
 
         def move_to(step: int) -> list[Artist]:
-            for run, path, line, trail in zip(runs, paths, lines, trails, strict=True):
+            for run, path, line, trail in zip(runs, terrain.paths, lines, trails, strict=True):
                 so_far = path[run.history["step"] <= step]
                 direction = so_far[-1] / (np.hypot(*so_far[-1]) or 1)
                 line.set_data(*(seen.mean + np.outer([-length, length], direction)).T)
@@ -94,7 +97,8 @@ def animation(study: Study, *, frames: Annotated[Count, Field(ge=2, le=300)] = 4
         curve_table(runs, ["w1", "w2"] if study.problem.d == 2 else ["a", "b"]),
         draw,
         "On the left, each solver's direction turns through the cloud. On the right, the same "
-        "direction is a point that moves down the error surface. Time speeds up as it goes.",
+        "direction is a point that moves down the objective's surface. Time speeds up as it goes.",
+        f"These minimise another objective, and are left out: {left_out}." if left_out else "",
         size=SIZE,
         frames=film,
     )

@@ -4,94 +4,114 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lab.core.arrays import Array, Columns
+from lab.core.errors import InputError
 from lab.engine.study import Study
-from lab.engine.surface import error_surface, surface_plane
-from lab.report.style import Look, ink, legend_beside, paper, power_of_ten, shorten
-from lab.views.convergence.curves import Curve, curves
+from lab.objectives.common.choice import DEFAULT_OBJECTIVE, ObjectiveChoice
+from lab.report.style import Look, grid_shape, ink, legend_below, paper, shorten
+from lab.report.tables import stacked
+from lab.views.convergence.curves import Curve, cross_mark, curve_of
 from lab.views.geometry.plane import need_two_variables
+from lab.views.geometry.terrain import Flat, Round, Terrain
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
-    from matplotlib.contour import QuadContourSet
     from matplotlib.figure import FigureBase
 
+MAX_SURFACES, DOTTED_STEPS = 12, 11
+PATHS = "Each path runs from the star to its end mark, with a dot on each of its first steps."
 
-@view("The error surface, and each solver's path")
-def surface(study: Study) -> Drawing:
+
+@view("The objective's surface, and each solver's path")
+def surface(study: Study, *, sphere: bool | None = None) -> Drawing:
+    """A plot for each objective that is minimised. Three variables are drawn on a sphere."""
     need_two_variables(study, "surface")
-    runs = [run for run in curves(study, first_trial=True) if len(run.history)]
-    paths = [path_of(study, run) for run in runs]
-    grid = error_surface(study.problem, reach_of(paths))
-    reach = grid["a"].max()
+    if sphere and study.problem.d != 3:
+        raise InputError(f"A sphere needs three variables, not {study.problem.d}.", ("sphere",))
+    shape = Round if study.problem.d == 3 and sphere is not False else Flat
+    groups = runs_by_objective(study)
+    names = list(groups)[:MAX_SURFACES]
+    terrains: dict[str, Terrain] = {name: shape(study, *groups[name]) for name in names}
+    across, down = grid_shape(len(terrains))
+    is_plain = names == [DEFAULT_OBJECTIVE]
 
     def draw(panel: FigureBase) -> None:
-        axes = panel.subplots()
-        contours, handles = draw_surface(axes, study, grid)
-        for run, path in zip(runs, paths, strict=True):
-            handles.append(run.draw(axes, *path.T))
-            axes.plot(*path[1:12].T, ".", color=run.style["color"], markersize=8)
-        if paths:
-            look: Look = {"color": ink(), "markerfacecolor": paper(), "markersize": 15, "zorder": 5}
-            handles += axes.plot(
-                *np.array([path[0] for path in paths]).T, "*", label="start", **look
-            )
-        legend_beside(axes, handles)
-        bar = axes.inset_axes((1.07, 0, 0.04, 0.38 if len(handles) < 10 else 0.2))
-        ticks = contours.levels[:: len(contours.levels) - 1]  # type: ignore[index, arg-type]
-        panel.colorbar(
-            contours, cax=bar, ticks=ticks, format=lambda v, _: power_of_ten(float(f"{v:.2g}"))
-        )
-        bar.minorticks_off()
-        bar.text(1.6, 0.5, "error 1/σ²", transform=bar.transAxes, va="center", fontsize=11)
+        grid, handles = panel.add_gridspec(down, across), []
+        for place, (name, terrain) in enumerate(terrains.items()):
+            axes = panel.add_subplot(grid[place])
+            contours = terrain.shading.draw(axes, terrain.x, terrain.y)
+            handles += [*terrain.draw_landmarks(axes), *_draw_paths(axes, terrain)]
+            terrain.shading.draw_bar(panel, axes, contours, "error 1/σ²" if is_plain else "")
+            axes.set_title("" if is_plain else shorten(name, 40))
+        legend_below(panel, handles)
 
-    gone = [run.label for run, path in zip(runs, paths, strict=True) if np.abs(path).max() > reach]
-    return Drawing(
-        grid,
-        draw,
-        "Each point (a, b) is a direction w, shaded by its error 1/σ²: pale is low. Only the "
-        "direction matters, so the contours are rays, and the valley floor is the line of PC1. "
-        "Each path runs from the star to its end mark, with a dot on its first steps.",
-        f"Leaves the picture: {', '.join(gone)}." if gone else "",
-        size=(8.6, 5.8),
-    )
-
-
-def path_of(study: Study, run: Curve) -> Array:
-    names = ("w1", "w2") if study.problem.d == 2 else ("a", "b")
-    return np.column_stack([run.history[name] for name in names])
-
-
-def reach_of(paths: list[Array]) -> float:
-    """Room for every path, unless one is thrown so far that the others would be a dot."""
-    start = max([1.0, *(np.abs(path[0]).max() for path in paths)])
-    reaches = [np.abs(path).max() for path in paths]
-    return 1.2 * float(max([start, *(reach for reach in reaches if reach < 8 * start)]))
-
-
-def draw_surface(axes: Axes, study: Study, grid: Columns) -> tuple[QuadContourSet, list[Artist]]:
-    from matplotlib import colormaps
-
-    side, reach = round(len(grid["a"]) ** 0.5), grid["a"].max()
-    low = grid["error"].min()
-    high = np.clip(grid["error"].max(), 1.05 * low, 30 * low)  # the ridge may be infinitely high
-    a, b, error = (grid[name].reshape(side, side) for name in ("a", "b", "error"))
-    # Levels crowd towards the valley, where the surface is flat.
-    levels = low * (high / low) ** (np.linspace(0, 1, 10) ** 2)
-    shades = colormaps["Greys"](np.linspace(0.02, 0.5, len(levels) - 1))
-    contours = axes.contourf(a, b, np.minimum(error, levels[-1]), levels, colors=shades)
-
-    direction = surface_plane(study.problem) @ study.reference.components[0]
-    valley = np.outer([-2 * reach, 2 * reach], direction)
-    handles: list[Artist] = [
-        *axes.plot(*valley.T, color=ink(), linewidth=1, label="PC1, by the SVD")
+    tables = [
+        terrain.table | ({} if is_plain else {"objective": n, "value": terrain.shading.values})
+        for n, terrain in terrains.items()
     ]
-    names = map(shorten, study.problem.names) if study.problem.d == 2 else ("PC1", "PC2")
-    xlabel, ylabel = (
-        f"{letter}: weight on {name}" for letter, name in zip("ab", names, strict=True)
+    drawn = [run for terrain in terrains.values() for run in terrain.runs]
+    marks = [sentence for terrain in terrains.values() for sentence in terrain.marks]
+    return Drawing(
+        stacked(tables),
+        draw,
+        "The shade is the objective's value: pale is low. The colour bar runs from the lowest "
+        "value in the picture to the highest, in uneven steps.",
+        " ".join(_findings(study, terrains, len(groups))),
+        size=(6.9, 5.6) if len(terrains) == 1 else (4.9 * across, 3.9 * down + 0.5),
+        marks=[*marks, *([PATHS] if drawn else []), *cross_mark(drawn)],
     )
-    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel=xlabel, ylabel=ylabel, aspect=1)
-    axes.locator_params(nbins=5)
-    return contours, handles
+
+
+def runs_by_objective(study: Study) -> dict[str, tuple[ObjectiveChoice, list[Curve]]]:
+    """The first trial's runs, and those that differ from them only in their objective.
+
+    A solver with no objective of its own is shown on 1/σ².
+    """
+    summary = study.summary
+    others = [key for key in study.swept if key.rpartition(".")[2] not in ("objective", "mu")]
+    same = summary[[*others, "repeat"]].eq(summary[[*others, "repeat"]].iloc[0]).all(axis=1)
+    default = ObjectiveChoice.of({})
+    groups: dict[str, tuple[ObjectiveChoice, dict[str, Curve]]] = {}
+    for row in summary.index[same & (summary["component"] == 1)]:
+        run = curve_of(study, row)
+        if len(run.history):
+            objective = run.objective or default
+            runs = groups.setdefault(_name(objective), (objective, {}))[1]
+            runs.setdefault(run.label, run)
+    found = {name: (objective, list(runs.values())) for name, (objective, runs) in groups.items()}
+    return found or {default.name: (default, [])}
+
+
+def _name(objective: ObjectiveChoice) -> str:
+    given = {key: v for key, v in objective.options.items() if key != "h" and v is not None}
+    texts = (f"{key} {v:g}" if isinstance(v, float) else f"{key} {v}" for key, v in given.items())
+    return ", ".join([objective.name, *texts])
+
+
+def _draw_paths(axes: Axes, terrain: Terrain) -> list[Artist]:
+    handles: list[Artist] = []
+    for run, path, steps in zip(terrain.runs, terrain.paths, terrain.steps, strict=True):
+        # A run that failed where it began has its cross on top of the star.
+        line = run.draw(axes, *path.T, zorder=6 if run.failed else 3)
+        axes.plot(*steps[1 : DOTTED_STEPS + 1].T, ".", color=line.get_color(), ms=8, zorder=3)
+        handles.append(line)
+    if terrain.runs:
+        starts = np.array([steps[0] for steps in terrain.steps])
+        look: Look = {"color": ink(), "markerfacecolor": paper(), "markersize": 15, "zorder": 5}
+        handles += axes.plot(*starts.T, "*", label="start", **look)
+    return handles
+
+
+def _findings(study: Study, terrains: dict[str, Terrain], objectives: int) -> list[str]:
+    found = []
+    if gone := dict.fromkeys(label for each in terrains.values() for label in each.leavers):
+        found.append(f"These paths leave the picture: {', '.join(gone)}.")
+    guests = [run.label for t in terrains.values() for run in t.runs if run.objective is None]
+    if guests and len(terrains) > 1:
+        found.append(f"These have no objective, and are drawn on 1/σ²: {', '.join(guests)}.")
+    if objectives > len(terrains):
+        found.append(f"The first {len(terrains)} of {objectives:,} objectives are drawn.")
+    if study.problem.unit != 1:
+        found.append(f"The shades are those of the data divided by {study.problem.unit:.3g}.")
+    return found

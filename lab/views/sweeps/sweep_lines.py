@@ -47,7 +47,7 @@ MOST_FAILED = Symbol(
 SOME_FAILED = Symbol(
     "some runs failed",
     "At a hollow mark, some of the runs failed.",
-    {"linestyle": "", "marker": "o", "markersize": 7, "fillstyle": "none", "zorder": 4},
+    {"linestyle": "", "marker": "o", "markersize": 7, "zorder": 4},
 )
 SHORT = Symbol(
     "right, but short of tol",
@@ -185,7 +185,7 @@ class Lines:
                 lone = "_" if np.isfinite(y).sum() == 1 else ""
                 axes.plot(at, y, color=bolder(colour), marker=lone, ms=16, **symbol.look)
             elif symbol is SOME_FAILED:
-                axes.plot(at, y, color=colour, mfc=paper(), **symbol.look | {"fillstyle": "full"})
+                axes.plot(at, y, color=colour, markerfacecolor=paper(), **symbol.look)
             else:
                 axes.plot(at, y, color=bolder(colour), **symbol.look)
                 above = at[np.isnan(y)]

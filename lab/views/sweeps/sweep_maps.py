@@ -124,8 +124,8 @@ class HeatMap:
         # Near the best step the prediction plunges and climbs, and contours there would tangle.
         low, high = np.nanquantile(calm, [0.35, 1])
         nearest = [float(f"{value:.2g}") for value in np.linspace(low, high, 5)[1:-1]]
-        levels = [n for n in CONTOURS if low < n < high] or [n for n in nearest if low < n < high]
-        return calm, sorted(set(levels))
+        levels = [float(n) for n in CONTOURS if low < n < high]
+        return calm, levels or sorted({n for n in nearest if low < n < high})
 
 
 def draw_maps(
