@@ -1,16 +1,24 @@
 """`pca-lab analyze`: the whole PCA of a table, in the terminal and as a report."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lab.core.errors import InputError
 from lab.report.reading_flags import READING_OPTIONS, add_reading_options
 from lab.report.terminal import DONE, Parser, exit_status, harmless, say
 
+if TYPE_CHECKING:
+    from lab.analysis.result import Analysis
+
 ANALYSIS_OPTIONS = ("k", "scale", "solver", "n", "ddof", "whiten")
+SLOW_TO_READ_BYTES = 2_000_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,20 +32,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _analyze(arguments: argparse.Namespace) -> int:
-    from lab.analysis.api import pca
-    from lab.data.reader import Question
-
-    options = {name: getattr(arguments, name) for name in (*ANALYSIS_OPTIONS, *READING_OPTIONS)}
-    options["cov" if arguments.cov else "table"] = arguments.table
-    try:
-        analysis = pca(**options, label=arguments.color)
-    except Question as question:
-        raise InputError(question.worded("flags")) from None
+    writes = arguments.out or not arguments.json
+    table = arguments.table.expanduser()
+    if writes and table.is_file() and table.stat().st_size > SLOW_TO_READ_BYTES:
+        analysis = _analysis_while_loading(arguments)
+    else:
+        analysis = _analysis(arguments)
 
     chosen = arguments.k is not None
     notes: list[str] = []
     folder = arguments.out or Path("results", arguments.table.stem.strip(". ") or "table")
-    if arguments.out or not arguments.json:
+    if writes:
         from lab.pages.report import write_report
         from lab.report.folder import Destination
 
@@ -62,6 +67,31 @@ def _analyze(arguments: argparse.Namespace) -> int:
     print_summary(analysis, chosen)
     say("\n".join(["", *notes, f"Report: {folder / PAGE}"]))
     return DONE
+
+
+def _analysis(arguments: argparse.Namespace) -> Analysis:
+    from lab.analysis.api import pca
+    from lab.data.reader import Question
+
+    options = {name: getattr(arguments, name) for name in (*ANALYSIS_OPTIONS, *READING_OPTIONS)}
+    options["cov" if arguments.cov else "table"] = arguments.table
+    try:
+        return pca(**options, label=arguments.color)
+    except Question as question:
+        raise InputError(question.worded("flags")) from None
+
+
+def _analysis_while_loading(arguments: argparse.Namespace) -> Analysis:
+    """A second core reads a large file in about the time that the report's libraries load."""
+    from lab.core.second_core import meanwhile
+
+    with meanwhile(lambda: _analysis(arguments)) as analysis:
+        for module in ("pandas", "scipy.linalg", "rich.table", "lab.pages.report"):
+            import_module(module)
+        if not arguments.no_plots:
+            canvas = import_module("lab.report.canvas")
+            canvas.pixels(canvas.LabFigure().subplots().figure)  # the first figure loads the fonts
+        return analysis()
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -88,6 +88,16 @@ def test_a_question_is_answered_by_pasting_a_choice(capsys):
     assert json.loads(capsys.readouterr().out.splitlines()[1])["rows"] == [0, 2, 3, 4]
 
 
+def test_a_large_file_gives_the_same_answer_and_the_same_question(monkeypatch, capsys):
+    Path("q.csv").write_text("h,w,year\n1.5,2,2007\n2,3,2008\n4,7,2007\n3,1,2009")
+    printed = []
+    for size in 0, 10**6:
+        monkeypatch.setattr("lab.analyze.SLOW_TO_READ_BYTES", size)
+        assert [main([name, "--no-plots"]) for name in ("t.csv", "q.csv")] == [0, 2]
+        printed.append(capsys.readouterr())
+    assert printed[0] == printed[1]
+
+
 def test_the_headline_holds_a_name_with_a_colon_whole():
     Path("c.csv").write_text("Income: yearly (USD),age\n30000,25\n52000,41\n45000,30")
     assert main(["c.csv", "--no-scale", "--no-plots"]) == 0

@@ -38,7 +38,8 @@ def prediction_errors(problem: Problem) -> Array | None:
     """
     if problem.n < MIN_ROWS or problem.d < 2:
         return None
-    rows = problem.centre(problem.X[np.random.default_rng(0).permutation(problem.n)[:MAX_ROWS]])
+    sample = np.random.default_rng(0).permutation(problem.n)[:MAX_ROWS]
+    rows = problem.centre(problem.X[sample])
     folds = np.array_split(np.arange(len(rows)), FOLDS)
     k = min(problem.d - 1, len(rows) - len(folds[0]) - 1, MAX_TRIED)
     errors = np.zeros(k + 1)
@@ -47,7 +48,9 @@ def prediction_errors(problem: Problem) -> Array | None:
             training = Problem(np.delete(rows, fold, axis=0))
         except InputError:  # all the variance lies in this fold
             return None
-        errors += _cell_errors(rows[fold] - training.mean, solve(training, "auto", k=k).components)
+        with training.snapshot.unchanged():
+            components = solve(training, "auto", k=k).components
+        errors += _cell_errors(rows[fold] - training.mean, components)
     return np.asarray(errors / errors[0])
 
 

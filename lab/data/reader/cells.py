@@ -54,7 +54,7 @@ def read_cells(path: str | Path, *, sheet: str | None = None, encoding: str | No
 
 
 def trimmed(cells: Iterable[str]) -> list[str]:
-    return [cell if isinstance(cell, Stored) else cell.strip() for cell in cells]
+    return [cell.strip() for cell in cells]
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -81,7 +81,7 @@ def open_table(
         separator = _find_separator(text)
     if len(text) > MAX_CELLS:
         _check_size(name, text.count(separator) + text.count("\n"), MAX_CELLS, "cells")
-    return Source(name, _filled(_split(text, separator, name)), separator, notes)
+    return Source(name, _split(text, separator, name), separator, notes)
 
 
 def _check_size(name: str, size: int, limit: int, unit: str) -> None:
@@ -120,26 +120,28 @@ def _find_encoding(content: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def _reader(text: str, separator: str, *, strict: bool = False) -> Any:
-    """The one parser. The separator " " stands for any run of spaces and tabs."""
-    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+def _parse(text: str, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    """The cells of each row. The separator " " stands for any run of spaces and tabs."""
+    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
+    elif '"' not in text:  # with no quotes there is nothing to parse, and this takes half the time
+        return (line.rstrip("\n").split(separator) for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _split(text: str, separator: str, name: str) -> Iterator[Row]:
-    reader = _reader(text, separator, strict=True)
-    number = lines_read = 0
+    has_quotes = '"' in text
+    number = 0
     try:
-        for number, cells in enumerate(reader, 1):
-            if reader.line_num > lines_read + 1 and _swallows_rows(cells, separator):
+        for number, cells in enumerate(_parse(text, separator, strict=True), 1):
+            if has_quotes and "\n" in "".join(cells) and _swallows_rows(cells, separator):
                 raise InputError(
                     f"{name}, row {number}: a quotation mark opens here and closes on a later "
                     "line, so that rows of numbers fall inside one cell. Remove the marks."
                 )
-            lines_read = reader.line_num
-            yield number, cells
+            if not _is_blank(cells):
+                yield number, cells
     except csv.Error as error:
         raise InputError(
             f"{name}, row {number + 1}: a quotation mark is unmatched, or this is not a table "
@@ -157,8 +159,9 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     return len(first) == len(cells) and first == last and any(first)
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if not _BLANK.fullmatch(" ".join(row[1])))
+def _is_blank(cells: list[str]) -> bool:
+    ends_in_a_digit = cells and cells[-1][-1:].isdigit()  # as most rows do, which is quick to see
+    return not ends_in_a_digit and bool(_BLANK.fullmatch(" ".join(cells)))
 
 
 def _find_separator(text: str) -> str:
@@ -167,7 +170,7 @@ def _find_separator(text: str) -> str:
 
     def rows_alike(separator: str) -> int:
         try:
-            rows = [row for row in _reader(head, separator) if len(row) > 1]
+            rows = [row for row in _parse(head, separator) if len(row) > 1]
         except csv.Error:  # the wrong separator makes one huge cell of a wide row
             return 0
         if separator == " ":  # spaces also stand between words, so only numbers count
@@ -213,7 +216,7 @@ def _workbook(content: bytes, name: str, sheet: str | None) -> Source:
         raise Question(f"{name} has several sheets. Which holds the table?", *choices)
     records = (list(map(_as_text, row)) for title in tables for row in grids[title])
     notes = [f"Read the sheet {tables[0]!r}, the only one with numbers."] if len(filled) > 1 else []
-    return Source(name, _filled(enumerate(records, 1)), "", notes)
+    return Source(name, (row for row in enumerate(records, 1) if not _is_blank(row[1])), "", notes)
 
 
 def _holds_numbers(grid: list[list[Any]]) -> bool:

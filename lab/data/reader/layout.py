@@ -13,6 +13,7 @@ from lab.data.reader.question import Choice, Question
 from lab.data.table import ReadingOptions
 
 SAMPLE_ROWS = 60
+WIDE_SAMPLE_ROWS, WIDE_CELLS = 12, 1000
 _FOOTNOTE = re.compile(r"# |※|(sources?|notes?|quelle|出典|出所|注) ?[:：.]", re.IGNORECASE)
 
 
@@ -23,7 +24,7 @@ class Layout:
         self._source = source
         self.notes = list(source.notes)
         rows = self._without(source.rows, set(options.skip_rows or ()))
-        sample = [(number, trimmed(cells)) for number, cells in islice(rows, SAMPLE_ROWS)]
+        sample = _sample(rows)
         self._refuse_quoted_rows(sample)
         self._top = Top(source.name, sample)
         self._header: Header = find_header(self._top, options.header)
@@ -89,7 +90,7 @@ class Layout:
         asides = []
         header = self._header.as_typed
         for number, cells in rows:
-            is_full = len(cells) == self.width and cells[-1] and not cells[0].startswith("#")
+            is_full = len(cells) == self.width and cells[-1].strip() and "#" not in cells[0]
             if not is_full or (header and cells[0].strip() == header[0]):
                 cells = trimmed(cells)
                 if self._is_aside(cells):
@@ -115,6 +116,14 @@ class Layout:
             raise self.too_long(number, cells)
         self.with_doubled_tabs.append((number, cells))
         return filled
+
+
+def _sample(rows: Iterator[Row]) -> list[Row]:
+    """The first rows, which show the layout. A few are enough where they are very long."""
+    sample = list(islice(rows, WIDE_SAMPLE_ROWS))
+    if sample and len(sample[-1][1]) < WIDE_CELLS:
+        sample += islice(rows, SAMPLE_ROWS - WIDE_SAMPLE_ROWS)
+    return [(number, trimmed(cells)) for number, cells in sample]
 
 
 def skipped_note(numbers: set[int]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 
 import numpy as np
+from pydantic_core import SchemaValidator, core_schema
 
 from lab.core.arrays import Array
 
@@ -14,6 +15,9 @@ _FORMULA_ERRORS = ["#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
 MISSING = frozenset(
     ["", "-", "--", "–", "—", "−", ".", "..", "?", *_FORMULA_ERRORS]
     + [form for word in _MISSING_WORDS for form in (word, word.lower(), word.upper())]
+)
+_JSON_NUMBERS = SchemaValidator(
+    core_schema.list_schema(core_schema.float_schema(strict=True), fail_fast=True)
 )
 _PLAIN_MARKS = str.maketrans("−–‐’", "---'", "$€£¥\u200b\u200e\ufeff")
 _OWED = re.compile(r"[$€£¥] ?\((.+)\)|\(([$€£¥].+|.+[$€£¥])\)")  # an accountant's minus sign
@@ -34,6 +38,9 @@ _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 class Stored(str):
     """The text of a cell that a workbook holds as a number. No decimal mark applies to it."""
+
+    def strip(self, chars: str | None = None) -> str:
+        return self
 
 
 def plain(cell: str) -> str:
@@ -133,16 +140,18 @@ def decimal_clues(cells: Iterable[str]) -> tuple[str | None, str | None]:
     return None, doubtful
 
 
-def plain_numbers(cells: Sequence[str], text: str, decimal: str) -> Array | None:
-    """The values, if Python can read them all as they stand. `text` is the cells, joined by NUL."""
+def plain_numbers(text: str, decimal: str) -> Array | None:
+    """The values of cells joined by NUL, if a library can read them all as they stand."""
     if "_" in text or ("." if decimal == "," else ",") in text:  # 2020_01 would be 202001
         return None
     if decimal == ",":
-        cells = text.replace(",", ".").split("\0")
+        text = text.replace(",", ".")
+    with suppress(ValueError):  # most numbers are valid JSON, which is read far faster
+        values = _JSON_NUMBERS.validate_json("[" + text.replace("\0", ",") + "]")
+        if values:
+            return np.fromiter(values, float, len(values))
     with suppress(ValueError):
-        return np.fromiter(map(float, cells), float, len(cells))
-    with suppress(ValueError):
-        return np.array([np.nan if cell in MISSING else float(cell) for cell in cells])
+        return np.array([np.nan if cell in MISSING else float(cell) for cell in text.split("\0")])
     return None
 
 

@@ -19,7 +19,7 @@ from lab.data.reader.sheet import Column, Sheet
 FEW_CODES = 12
 MIN_ROWS = 4  # in fewer, any pattern may be chance
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥~(+−-]?\s*\.?\d")
-_PADDED = re.compile(r"(?:^|\0) ?0\d+ ?(?:$|\0)")
+_PADDED = re.compile(r"(?:^|\0) *0\d+ *(?:$|\0)")
 
 
 def find_variables(

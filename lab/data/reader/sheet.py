@@ -1,7 +1,7 @@
 """A table's columns, each as numbers and as typed, before any is chosen."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -24,7 +24,7 @@ from lab.data.reader.numbers import (
 from lab.data.reader.question import Choice, Question
 from lab.data.table import ReadingOptions
 
-BATCH_CELLS = 30_000
+BATCH_CELLS = 5_000  # few enough to stay in the processor's cache
 
 
 @dataclass
@@ -61,76 +61,85 @@ class Sheet:
         return f"row {self.row_numbers[row]}"
 
 
+class Typed:
+    """A column's cells. A text file may hold millions, so they are split only if need be."""
+
+    def __init__(self, text: str, cells: Sequence[str] | None = None) -> None:
+        self.text = text  # joined by NUL
+        self._cells = cells  # a workbook's, which know whether they are numbers
+
+    def cells(self) -> list[str]:
+        return trimmed(self._cells or self.text.split("\0"))
+
+    def decimal_clues(self) -> tuple[str | None, str | None]:
+        """The column's decimal mark or, failing that, a cell that leaves it in doubt."""
+        if self.text.isascii() and "." not in self.text and "," not in self.text:
+            return None, None
+        first_few = self._cells or self.text[:200].split("\0")[:-1]
+        if mark := decimal_clues(first_few)[0]:
+            return mark, None
+        return decimal_clues(without_units(self.cells(), MISSING)[0])
+
+    def to_column(self, mark: str, missing: Set[str]) -> Column:
+        if (values := plain_numbers(self.text, mark)) is not None:
+            return Column("", values, self.text)
+        cells, units = without_units(self.cells(), missing)
+        values, not_numbers = to_numbers(cells, mark, missing)
+        column = Column("", values, self.text, not_numbers, units[0] if len(units) == 1 else "")
+        if len(units) > 1:
+            column.doubt = InputError(f"it mixes {listed(units)}. Use one unit.")
+        elif mixed := mixed_scales(cells, values):
+            column.doubt = InputError(
+                f"{mixed[0]!r} and {mixed[1]!r} are not on one scale. Write every cell alike."
+            )
+        return column
+
+
 def to_sheet(source: Source, options: ReadingOptions) -> Sheet:
     layout = Layout(source, options)
-    missing = MISSING | set(options.missing or ())
-    columns: list[Column] = []
-    marks, undecided = set(), []
-    for cells in _by_column(layout, pack=bool(source.separator)):
-        text = "\0".join(cells)
-        mark, doubtful = (options.decimal, None) if options.decimal else _clues(cells, text)
-        if doubtful:
-            undecided.append((len(columns), doubtful))
-        marks.add(mark)
-        columns.append(_column(cells, text, mark or ".", missing))
-    if not columns:
+    typed = _by_column(layout, is_workbook=not source.separator)
+    if not typed:
         raise InputError(f"{source.name} has a header but no rows.")
     # A doubled tab is a slip only in a table that has no empty cells.
-    if layout.with_doubled_tabs and any("" in column.cells() for column in columns):
+    if layout.with_doubled_tabs and any("" in column.cells() for column in typed):
         raise layout.too_long(*layout.with_doubled_tabs[0])
 
-    marks.discard(None)
-    for place, cell in undecided:  # a column of cells such as 1,234 follows the others
-        if marks == {","}:
-            columns[place] = _column(columns[place].cells(), columns[place].text, ",", missing)
-        elif len(marks) != 1 and (marks or source.separator == ";" or "," in plain(cell)):
-            columns[place].doubt = _which_mark(cell)
+    notes = layout.notes
+    columns = _as_numbers(typed, source.separator, options, notes)
     for column, name in zip(columns, _names(layout.names, columns), strict=True):
         column.name = name
-
-    notes = layout.notes
-    if options.decimal is None and "," in marks:
-        notes.append("Commas in numbers were read as decimal marks.")
     if measured := [f"{column.name!r} in {column.unit}" for column in columns if column.unit]:
         notes.append(f"Read without the unit in each cell: {listed(measured)}.")
     return Sheet(source.name, columns, layout.row_numbers, notes, layout.names is not None)
 
 
-def _by_column(layout: Layout, pack: bool) -> Iterator[Sequence[str]]:
-    """A text file may hold millions of cells, so they wait their turn packed into strings."""
-    if not pack:
-        yield from zip(*layout.body, strict=True)
-        return
-    height = max(32, BATCH_CELLS // layout.width)
+def _by_column(layout: Layout, is_workbook: bool) -> list[Typed]:
+    if is_workbook:
+        return [Typed("\0".join(cells), cells) for cells in zip(*layout.body, strict=True)]
+    height = max(16, BATCH_CELLS // layout.width)
     batches = []
     while rows := list(islice(layout.body, height)):
         batches.append(list(map("\0".join, zip(*rows, strict=True))))
-    for pieces in zip(*batches, strict=True):
-        yield "\0".join(pieces).split("\0")
+    return [Typed("\0".join(pieces)) for pieces in zip(*batches, strict=True)]
 
 
-def _clues(cells: Sequence[str], text: str) -> tuple[str | None, str | None]:
-    if text.isascii() and "." not in text and "," not in text:
-        return None, None
-    mark, doubtful = decimal_clues(cells)
-    if mark or doubtful:
-        return mark, doubtful
-    return decimal_clues(without_units(trimmed(cells), MISSING)[0])
-
-
-def _column(cells: Sequence[str], text: str | None, mark: str, missing: Set[str]) -> Column:
-    if text is not None and (values := plain_numbers(cells, text, mark)) is not None:
-        return Column("", values, text)
-    cells, units = without_units(trimmed(cells), missing)
-    values, not_numbers = to_numbers(cells, mark, missing)
-    column = Column("", values, text, not_numbers, units[0] if len(units) == 1 else "")
-    if len(units) > 1:
-        column.doubt = InputError(f"it mixes {listed(units)}. Use one unit.")
-    elif mixed := mixed_scales(cells, values):
-        column.doubt = InputError(
-            f"{mixed[0]!r} and {mixed[1]!r} are not on one scale. Write every cell alike."
-        )
-    return column
+def _as_numbers(
+    typed: list[Typed], separator: str, options: ReadingOptions, notes: list[str]
+) -> list[Column]:
+    """Each column shows its own decimal mark. One of cells such as 1,234 follows the others."""
+    missing = MISSING | set(options.missing or ())
+    if options.decimal:
+        return [column.to_column(options.decimal, missing) for column in typed]
+    clues = [column.decimal_clues() for column in typed]
+    seen = {mark for mark, _ in clues if mark}
+    if "," in seen:
+        notes.append("Commas in numbers were read as decimal marks.")
+    columns = []
+    for column, (mark, doubtful) in zip(typed, clues, strict=True):
+        columns.append(column.to_column(mark or ("," if seen == {","} else "."), missing))
+        if doubtful and len(seen) != 1 and (seen or separator == ";" or "," in plain(doubtful)):
+            columns[-1].doubt = _which_mark(doubtful)
+    return columns
 
 
 def _which_mark(cell: str) -> Question:
