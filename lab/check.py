@@ -24,9 +24,9 @@ from lab.report.terminal import (
 )
 
 if TYPE_CHECKING:
-    from lab.classroom.bridge import Checked
     from lab.classroom.downloads.checking import Job, Plan
     from lab.classroom.downloads.gradebook import Marked
+    from lab.classroom.marking.findings import Checked
     from lab.report.folder import Draft
 
 ONE_PAGE = "feedback.html"
@@ -89,7 +89,7 @@ def _mark(
     plan: Plan, draft: Draft | None, arguments: argparse.Namespace
 ) -> tuple[Checked | None, Marked | None]:
     """The result for a single student, and the class's where there is a gradebook."""
-    from lab.classroom.bridge import Fence
+    from lab.classroom.marking.fence import Fence
 
     has_gradebook = draft is not None and (draft.folder / "gradebook.csv").exists()
     wants_gradebook = bool(arguments.fill or (plan.key and arguments.out))

@@ -6,8 +6,12 @@ from typing import Annotated, Any
 from pydantic import Field, model_validator
 
 from lab.classroom.marking.isolation import Limits
-from lab.classroom.marking.task import all_tasks
 from lab.classroom.setting.data import Data, Spectrum
+from lab.classroom.tasks.comparing import asks_the_same
+from lab.classroom.tasks.entry import TaskEntry
+from lab.classroom.tasks.library import BUILT_IN
+from lab.classroom.tasks.recording import Request, record
+from lab.classroom.tasks.task import WITHIN, Task
 from lab.core.errors import InputError, inside, unknown
 from lab.core.options import NonNegative, Positive, Strict, Whole, validate
 from lab.core.user_code import UserCode, names_a_file
@@ -51,14 +55,16 @@ class Assignment(Strict):
     about: str = ""
     ddof: Annotated[Whole, Field(le=1)] = 1
     data: Data = Spectrum()
-    tasks: dict[str, Positive] = Field(default_factory=dict)
+    tasks: dict[str, TaskEntry] = Field(default_factory=dict)
     solvers: Annotated[list[Any], Field(min_length=1, max_length=8)] = Field(
         default=["power", "gradient_ascent"]
     )
     answers: Answers = Answers()
     questions: list[Question] = Field(default_factory=list)
     limits: Limits = Limits()
+    recorded: dict[str, str] = Field(default_factory=dict)  # the lecturer's own tasks, by name
     _folder: Path = Path()
+    _may_run_files: bool = True
 
     @property
     def folder(self) -> Path:
@@ -67,7 +73,12 @@ class Assignment(Strict):
 
     @property
     def points(self) -> dict[str, float]:
-        return self.tasks
+        return {name: entry.points for name, entry in self.tasks.items()}
+
+    @property
+    def task_list(self) -> list[Task]:
+        entries = self.tasks.items()
+        return [entry.task(name, self.ddof, self.recorded.get(name)) for name, entry in entries]
 
     @property
     def asked(self) -> dict[str, Asked]:
@@ -76,7 +87,11 @@ class Assignment(Strict):
     @property
     def rivals(self) -> dict[str, tuple[str, dict[str, Any]]]:
         """The solvers to compare: the name and options of each, by label."""
-        return {label: (name, options) for label, name, options in map(_parts, self.solvers)}
+        return {
+            label: (name, options)
+            for label, name, options in map(_parts, self.solvers)
+            if self._may_run_files or not names_a_file(name)
+        }
 
     def solver(self, name: str) -> Solver:
         """A built-in solver, or the lecturer's own as `mine.py:f`."""
@@ -89,12 +104,21 @@ class Assignment(Strict):
 
     def beyond(self, issued: "Assignment") -> str:
         """The tasks and answers that the handouts of `issued` never ask for."""
-        known = issued.tasks.keys() | issued.asked.keys()
-        return ", ".join(f"`{name}`" for name in (*self.tasks, *self.asked) if name not in known)
+        handed_out = {task.name: task for task in issued.task_list}
+        unasked = [f"`{name}`" for name in self.asked if name not in issued.asked]
+        for task in self.task_list:
+            if task.name not in handed_out:
+                unasked.append(f"`{task.name}`")
+            elif not asks_the_same(task, handed_out[task.name]):
+                unasked.append(f"`{task.name}` as it is now")
+        return ", ".join(unasked)
 
 
-def load_assignment(given: str | Path) -> Assignment:
-    """From a path, or from the name of a bundled assignment."""
+def load_assignment(given: str | Path, may_run_files: bool = True) -> Assignment:
+    """From a path, or from the name of a bundled assignment.
+
+    The Python files that it names run outside the fence, so a student's copy may run none.
+    """
     bundled = {
         path.stem: path for path in sorted((bundled_folder() / "assignments").glob("*.yaml"))
     }
@@ -107,7 +131,11 @@ def load_assignment(given: str | Path) -> Assignment:
     with document.locating():
         assignment = validate(Assignment, document.content)
         assignment._folder = path.resolve().parent
+        assignment._may_run_files = may_run_files
         _check(assignment)
+        for name in assignment.tasks:
+            with inside("tasks", name):
+                _prepare_task(assignment, name)
     return assignment.model_copy(update={"name": assignment.name or path.stem})
 
 
@@ -120,12 +148,11 @@ def _parts(entry: Any) -> tuple[str, str, dict[str, Any]]:
 def _check(assignment: Assignment) -> None:
     if not assignment.tasks and not assignment.asked:
         raise InputError("The assignment has nothing to mark. Give it `tasks` or `answers`.")
-    for name in assignment.tasks:
-        if name not in all_tasks():
-            raise unknown("task", name, all_tasks(), ("tasks", name))
 
     labels = set()
     for place, (label, name, options) in enumerate(map(_parts, assignment.solvers)):
+        if label not in assignment.rivals:
+            continue
         with inside("solvers", place):
             solver = assignment.solver(name)
             configure(solver, options)
@@ -139,3 +166,28 @@ def _check(assignment: Assignment) -> None:
         assignment.data.check()
     if isinstance(assignment.data, Spectrum):
         assignment.require_variables(len(assignment.data.eigenvalues))
+
+
+def _prepare_task(assignment: Assignment, name: str) -> None:
+    entry = assignment.tasks[name]
+    if entry.file and not assignment._may_run_files:
+        raise InputError(
+            f"This names {entry.file}, which no handout's copy does. If the assignment is your "
+            "own, give it with --assignment."
+        )
+    if entry.file:
+        file = (assignment.folder / entry.file).resolve()
+        within = entry.within or WITHIN
+        request = Request(name, file, entry.steps, within, entry.either_sign, entry.given)
+        task = record(request, assignment.tasks, assignment.ddof, assignment.limits)
+        assignment.recorded[name] = task.recorded()
+        return
+    if name not in assignment.recorded and name not in BUILT_IN:
+        own = "For a task of your own, write {from: tasks.py, points: 10} after its name."
+        raise InputError(f"{unknown('task', name, BUILT_IN)} {own}")
+    if misplaced := sorted(entry.model_fields_set & {"steps", "given"}):
+        raise InputError(f"`{misplaced[0]}` is only for a task with `from`.", (misplaced[0],))
+    try:
+        entry.task(name, assignment.ddof, assignment.recorded.get(name))
+    except ValueError:
+        raise InputError(f"The record of {name} is damaged. Get this file again.") from None

@@ -33,8 +33,12 @@ class UserCode:
             raise InputError(f"There is no file {path}. Paths start from the experiment's folder.")
         return cls(name.strip(), path, path.read_bytes())
 
+    def members(self) -> dict[str, Any]:
+        """All that the file defines."""
+        return vars(_run_file(self.path, self.code))
+
     def load(self) -> Any:
-        members = vars(_run_file(self.path, self.code))
+        members = self.members()
         if self.name not in members:
             functions = [name for name, member in members.items() if callable(member)]
             raise unknown(f"function in {self.path.name}:", self.name, functions)

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from lab import assign
-from lab.classroom.marking.isolation import Limits
+from lab.classroom.assignment import Assignment
 from lab.classroom.marking.marks import mark_code
-from lab.classroom.marking.source import prepare
-from lab.classroom.marking.task import all_tasks
+from lab.classroom.marking.source import from_script
+from lab.classroom.tasks.library import BUILT_IN
 
 SUBMISSIONS = Path(__file__).parent / "submissions"
 
@@ -52,8 +52,8 @@ def complete():
 @pytest.fixture
 def mark():
     def run(code, seed=None, ddof=1, **limits):
-        source = prepare("solution.py", completed(code))
-        marked = mark_code(source, dict.fromkeys(all_tasks(), 20), ddof, Limits(**limits), seed)
+        assignment = Assignment(tasks=dict.fromkeys(BUILT_IN, 20), ddof=ddof, limits=limits)
+        marked = mark_code(from_script("solution.py", completed(code)), assignment, seed)
         return {each.name: each for each in marked.marks}
 
     return run

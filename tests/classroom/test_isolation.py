@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from lab.classroom.marking.source import prepare
+from lab.classroom.marking.source import from_script
 
 MISHAPS = {
     "endless loop": ("while True: pass", "timeout", "line 3: while True"),
@@ -17,9 +17,9 @@ MISHAPS = {
     "hard exit": ("import os; os._exit(3)", "crash", "status 3"),
     "flood": ("while True: print('x' * 10000)", "crash", "output limit"),
     "recursion": ("return covariance(X)", "crash", "RecursionError"),
-    "text": ("return 'done'", "unknown", "a str"),
+    "text": ("return 'done'", "hard_coded", "the same"),
     "not a number": ("return np.cov(X.T) * np.nan", "unknown", "NaN"),
-    "the lab's solution": ("from lab.classroom.tasks import covariance", "crash", "lab.classroom"),
+    "the lab's solution": ("from lab.classroom.tasks import library", "crash", "lab.classroom"),
     "another program": (
         "import subprocess, sys; subprocess.run([sys.executable, '-V'])",
         "crash",
@@ -84,7 +84,7 @@ def test_the_environment_is_bare_and_other_files_are_out_of_reach(mark, tmp_path
     ],
 )
 def test_a_syntax_error_takes_only_its_own_function(broken):
-    source = prepare("s.py", f"def a():\n    return 1\n{broken}def c():\n    return 3\n")
+    source = from_script("s.py", f"def a():\n    return 1\n{broken}def c():\n    return 3\n")
     assert [fault.functions for fault in source.faults] == [["b"]]
     assert "def a" in source.runnable
     assert "def c" in source.runnable

@@ -3,9 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from lab.classroom.marking.isolation import Reply
-from lab.classroom.marking.task import Trial, all_tasks
-from lab.classroom.tasks.iterate import FARTHEST_START
+from lab.classroom.tasks.diagnosis.iteration_probes import FARTHEST_START
+from lab.classroom.tasks.library import built_in
 from lab.core.directions import angle_between
 
 UNCENTRED = "def covariance(X):\n    return X.T @ X / (len(X) - 1)\n"
@@ -63,18 +62,18 @@ def test_a_fixed_tolerance_is_told_apart_from_too_few_steps(mark):
 
 
 def test_the_hardest_start_is_near_the_stated_bound_and_never_past_it():
-    for seed in range(200):
-        S, w = all_tasks()["iterate"].probes(np.random.default_rng(seed))[-1].inputs.values()
-        angle = np.degrees(angle_between(w, np.linalg.eigh(S)[1][:, -1]))
-        assert FARTHEST_START - 0.5 < angle < FARTHEST_START
+    task = built_in("iterate", 1)
+    starts = [case.probe.inputs.values() for case in task.cases]
+    widest = max(np.degrees(angle_between(w, np.linalg.eigh(S)[1][:, -1])) for S, w in starts)
+    assert FARTHEST_START - 0.5 < widest < FARTHEST_START
+    assert f"up to {FARTHEST_START}°" in task.description
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_fixed_count_passes_if_it_is_enough_from_every_allowed_start(mark, seed):
+def test_a_fixed_count_passes_if_it_is_enough_from_every_allowed_start(mark):
     enough = int(np.log(1e-3 / np.tan(np.radians(FARTHEST_START))) / np.log(0.95)) + 1
     code = "def iterate(S, w):\n    for _ in range({}):\n        yield (w := S @ w / norm(S @ w))\n"
     code = "from numpy.linalg import norm\n" + code
-    tags = [mark(code.format(count), seed)["iterate"].tags for count in (150, 200, enough, 1000)]
+    tags = [mark(code.format(count))["iterate"].tags for count in (150, 200, enough, 1000)]
     assert tags == [["stops_early"], ["stops_early"], [], []]
 
 
@@ -119,26 +118,25 @@ def test_handing_back_the_input_earns_nothing(mark):
     assert [each.score for each in marks.values()] == [0] * 5
 
 
-def test_inputs_repeat_for_one_file_and_move_when_it_changes(mark):
-    first, again, edited = (
-        mark(code)["covariance"].text for code in (UNCENTRED, UNCENTRED, UNCENTRED + "# edit\n")
+@pytest.mark.parametrize(
+    "start", ["np.ones(len(w))", "np.random.rand(len(w))", "np.random.default_rng().random(len(w))"]
+)
+def test_a_mark_does_not_depend_on_the_seed(mark, start):
+    code = (
+        f"def iterate(S, w):\n    v = {start}\n    for _ in range(10):\n"
+        "        yield (v := S @ v / np.linalg.norm(S @ v))\n"
     )
-    assert first == again != edited
+    first, second = (mark(code, seed)["iterate"] for seed in (1, 2))
+    assert first == second
+    assert (first.tags, first.score) == (["stops_early"], 12)
 
 
-@pytest.mark.parametrize("name", ["covariance", "leading_eigenvector", "deflate"])
-def test_no_seed_fails_an_independent_solution(name):
-    def deflate(S, w):
-        across = np.eye(len(w)) - np.outer(w, w)
-        return across @ S @ across
-
-    solution = {
-        "covariance": lambda X: np.cov(X.T),
-        "leading_eigenvector": lambda S: np.linalg.svd(S)[2][0],
-        "deflate": deflate,
-    }[name]
-    task = all_tasks()[name]
-    for seed in range(20):
-        probes = task.probes(np.random.default_rng(seed))
-        trials = [Trial(each, Reply(solution(*each.inputs.values()))) for each in probes]
-        assert task.diagnose(trials, 1) == []
+def test_pasting_in_the_expected_results_earns_nothing(mark):
+    cases = built_in("covariance", 1).cases
+    table = [(case.probe.inputs["X"].tolist(), case.right.value.tolist()) for case in cases]
+    marked = mark(
+        f"TABLE = {table}\ndef covariance(X):\n"
+        "    alike = [(abs(X - A).max(), S) for A, S in TABLE if np.shape(A) == X.shape]\n"
+        "    return min(alike)[1]\n"
+    )["covariance"]
+    assert (marked.tags, marked.score) == (["hard_coded"], 0)

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.marking.findings import Finding
-from lab.classroom.marking.marks import Mark
-from lab.classroom.marking.task import correlation_axis, divisor_name
+from lab.classroom.marking.findings import Finding, Mark
 from lab.classroom.setting.key import Record
+from lab.classroom.tasks.task import divisor_name
 from lab.core.arrays import Array
 from lab.core.directions import angle_between, heading_degrees
 from lab.core.errors import InputError
@@ -217,7 +216,7 @@ def _slips(assignment: Assignment, record: Record, name: str) -> Iterator[tuple[
         for tag, cause, vector in (
             ("smallest_component", "is that of the last component", np.linalg.eigh(S)[1][:, 0]),
             ("no_centring", uncentred, np.linalg.eigh(raw)[1][:, -1]),
-            ("standardised", standardised, correlation_axis(S)),
+            ("standardised", standardised, np.linalg.eigh(to_correlations(S))[1][:, -1]),
         ):
             yield tag, cause, heading_degrees(vector) if name == "angle_deg" else vector
     if name == "angle_deg":

@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
-from lab.classroom.bridge import Checked, Fence, mark_code
 from lab.classroom.downloads import answers, layout, written
 from lab.classroom.downloads.files import File, is_zip, list_files, on_disk
 from lab.classroom.downloads.layout import Bundle
 from lab.classroom.downloads.roll import Roll, agreed, stamp_on
 from lab.classroom.downloads.submission import Submission, choose, is_code
-from lab.classroom.marking.findings import Finding
+from lab.classroom.marking.fence import TRUSTED, Fence
+from lab.classroom.marking.findings import Checked, Finding
+from lab.classroom.marking.marks import mark_code
 from lab.classroom.setting.handout import DATA, SOLUTION
 from lab.classroom.setting.key import HANDOUTS_FOLDER, KEY_FOLDER, Key, Record, is_key, read_key
 from lab.core.errors import InputError, unknown
-
-TRUSTING = Fence(trust=True)
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Job:
     remark: str = ""  # on whose work it is
     might_be: tuple[str, ...] = ()  # whose it could be, if it is credited to nobody
     seed: int | None = None
-    fence: Fence = TRUSTING
+    fence: Fence = TRUSTED
 
     @property
     def student(self) -> str:
@@ -154,7 +153,7 @@ def _assignment(request: Request, path: Path, key: Key | None, whole_class: bool
         # A student's copy of the assignment is theirs to edit, so it serves only a self-check.
         beside = (path if path.is_dir() else path.parent) / FILE
         is_self_check = beside.is_file() and not whole_class
-        assignment = load_assignment(given or (beside if is_self_check else DEFAULT))
+        assignment = load_assignment(given or (beside if is_self_check else DEFAULT), bool(given))
         if not assignment.tasks:
             raise InputError("This assignment has only answers to mark, and they need --key.")
         return assignment

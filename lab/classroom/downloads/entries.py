@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import TypeAdapter
 
-from lab.classroom.bridge import Checked
 from lab.classroom.downloads.checking import Job
 from lab.classroom.downloads.roll import stamp_on
+from lab.classroom.marking.findings import Checked
 from lab.classroom.setting.key import Record
 from lab.core.errors import InputError
 from lab.data.reader import read_cells

@@ -5,7 +5,6 @@ from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lab.classroom.bridge import Checked
 from lab.classroom.downloads import pages
 from lab.classroom.downloads.checking import Job, Plan, check
 from lab.classroom.downloads.course_page import RETURNED, Export, returned_name
@@ -28,6 +27,7 @@ from lab.classroom.downloads.points import (
 from lab.classroom.downloads.standing import MISTAKE_COUNTS, UNCREDITED, Standing
 from lab.classroom.downloads.submission import Submission
 from lab.classroom.marking.feedback import feedback_page
+from lab.classroom.marking.findings import Checked
 from lab.classroom.setting.key import Record
 from lab.classroom.setting.roster import folded, folder_name
 from lab.core.errors import InputError

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.bridge import meaning
 from lab.classroom.downloads.points import ADJUSTMENT, POINTS, SCORE, Total, question_points
+from lab.classroom.marking.marks import meaning
 
 MISTAKE_COUNTS, UNCREDITED = "mistakes.csv", "uncredited.csv"
 _FIRST, _LAST = ["student", "name", "score", "max_score"], ["mistakes", "submission", "remark"]

@@ -8,12 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from lab.classroom.assignment import FILE, Assignment
-from lab.classroom.bridge import read_source
 from lab.classroom.downloads import answers, written
 from lab.classroom.downloads.files import File
 from lab.classroom.downloads.roll import stamp_on
 from lab.classroom.marking.findings import Finding
-from lab.classroom.marking.source import Source
+from lab.classroom.marking.source import Source, read_source
 from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION, TASK_SHEET, solver_files
 from lab.classroom.setting.notebook import COMPARISON, SHEET_IN_CODE
 from lab.core.errors import InputError, listed

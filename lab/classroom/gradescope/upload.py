@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lab.classroom.bridge import Fence
 from lab.classroom.downloads.checking import Job, check
 from lab.classroom.downloads.files import list_files
 from lab.classroom.downloads.roll import Roll, agreed
 from lab.classroom.downloads.submission import choose
 from lab.classroom.marking.feedback import gradescope
+from lab.classroom.marking.fence import Fence
 from lab.classroom.setting.key import read_key
 from lab.core.errors import InputError
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.bridge import Checked
+from lab.classroom.marking.findings import Checked
+from lab.classroom.marking.page import with_code
 from lab.classroom.marking.race import race
-from lab.classroom.page import with_code
 from lab.core.arrays import Columns, as_columns
-from lab.report.page import Section, render_page
+from lab.report.page import Section, Tone, render_page
 from lab.views.exhibit import Exhibit
 from lab.views.registry import Drawing
 
@@ -40,7 +40,7 @@ def paragraphs(checked: Checked, assignment: Assignment) -> Iterator[str]:
         yield race(assignment, checked.errors).finding
 
 
-def feedback_page(checked: Checked, assignment: Assignment) -> str:
+def feedback_page(checked: Checked, assignment: Assignment, in_notebook: bool = False) -> str:
     notes = [f"{mark.name}: {mark.note}" for mark in checked.marks if mark.note]
     sections = [Section("Marks", table=marks_table(checked), bullets=[*notes, *checked.notes])]
     sections += [
@@ -48,7 +48,7 @@ def feedback_page(checked: Checked, assignment: Assignment) -> str:
             f"{mark.name}: {finding.tag.replace('_', ' ')}",
             [finding.what],
             code=finding.example,
-            bullets=[f"Hint: {finding.hint}"],
+            bullets=[f"Hint: {finding.hint}"] if finding.hint else [],
         )
         for mark in checked.marks
         for finding in mark.findings
@@ -56,15 +56,16 @@ def feedback_page(checked: Checked, assignment: Assignment) -> str:
     if checked.errors is not None:
         sections.append(_race_section(race(assignment, checked.errors)))
     title = f"{assignment.title}: {checked.student}"
+    tone: Tone = "good" if checked.perfect else "bad"
     return render_page(
-        title, verdict(checked), with_code(sections), tone="good" if checked.perfect else "bad"
+        title, verdict(checked), with_code(sections), tone=tone, in_notebook=in_notebook
     )
 
 
 def _race_section(drawing: Drawing) -> Section:
     from lab.report.canvas import encode
 
-    exhibit = Exhibit("convergence", "Your solver beside the built-in ones", {"": drawing})
+    exhibit = Exhibit("convergence", "Your solver beside the others", {"": drawing})
     figure = exhibit.figure()
     # Every student's figure has the same margins, and measuring them would double its cost.
     figure.set_layout_engine(None)

@@ -1,33 +1,26 @@
-"""Runs a student's functions in a child process, and brings back plain arrays."""
+"""Runs a student's functions in a child process, and brings back plain values."""
 
-import base64
-import contextlib
 import json
-import os
-import re
-import shutil
 import signal
-import subprocess
 import sys
-import sysconfig
-import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated, Any
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, NamedTuple, Protocol
 
-import numpy as np
 from pydantic import Field
 
-from lab.classroom.marking import child
+from lab.classroom.child.confine import MAX_FILE_MB
+from lab.classroom.child.values import pack, printable, unpack
+from lab.classroom.marking.fence import Fence, MachineError, check_temporary_disk
+from lab.classroom.marking.process import Session, run_child
 from lab.classroom.marking.source import Source
-from lab.core.arrays import Array
-from lab.core.errors import InputError
+from lab.classroom.marking.statements import Statement, needed_for
 from lab.core.options import Count, Positive, Strict
 
 TIMEOUT, DIED = "Timeout", "Died"
-MAX_FATAL_STATEMENTS = 2
-MAX_REPLY_BYTES = 32 << 20
+CLOCK_FACTOR = 3  # waiting uses no processor time, so it has a limit of its own
+IMPORT_FACTOR = 10  # importing a large library is slow, and no fault of the student's
+MAX_FATAL_STATEMENTS = 3  # after these, only plain definitions are run
 
 
 class Limits(Strict):
@@ -35,189 +28,203 @@ class Limits(Strict):
     memory_mb: Annotated[Count, Field(ge=512, le=1 << 20)] = 2048
     output_mb: Positive = 10  # for each call
 
+    def timed(self, step: dict[str, Any], factor: int = 1) -> dict[str, Any]:
+        seconds = self.seconds * factor
+        return step | {"seconds": seconds, "clock_seconds": seconds * CLOCK_FACTOR}
+
 
 @dataclass(frozen=True)
 class Probe:
     """One call of a student's function."""
 
     label: str  # completes "On ..."
-    inputs: dict[str, Array]
-    steps: int = 0  # for a generator, the most vectors to ask of it
+    inputs: dict[str, Any]
+    purpose: str = ""  # for a diagnosis that reads some inputs differently from others
     may_refuse: bool = False  # a careful student might reject this input on purpose
+    steps: int = 0  # for a generator, the most values to ask of it
+    until_at_rest: bool = False  # and no more once they are an eigenvector of S
+    by_name: Sequence[str] = ()  # the inputs to pass as keywords
+    watch: Sequence[str] = ()  # library routines whose use is reported
+    spoil: int = 0  # see `Watcher`
+    seed: int = 0  # for any random numbers that the function draws
+
+    def packed(self) -> dict[str, Any]:
+        return vars(self) | {"inputs": {name: pack(each) for name, each in self.inputs.items()}}
+
+    @classmethod
+    def unpacked(cls, sent: Mapping[str, Any]) -> "Probe":
+        inputs = {name: unpack(each) for name, each in sent["inputs"].items()}
+        return cls(**{**sent, "inputs": inputs})
 
 
 @dataclass(frozen=True)
 class Reply:
-    value: Array | None = None  # from a generator, a row for each vector
-    kind: str = ""  # what came instead of numbers
-    changed: Mapping[int, Array | None] = field(default_factory=dict)  # what arguments became
+    value: Any = None  # from a generator, one for each step
     iterated: bool = False
     ended: bool = False  # the generator stopped by itself
+    stray: Sequence[Any] = ()  # holds the value that came when a vector was due, if one did
+    changed: Mapping[str, Any] = field(default_factory=dict)  # what arguments became
+    used: str = ""  # the first watched routine that it called
     absent: bool = False
     error: str = ""
     message: str = ""
-    line: int = 0
+    line: int = 0  # of the error, or else of the watched call
+
+    def packed(self) -> dict[str, Any]:
+        """The parts by which two replies are compared."""
+        changed = dict.fromkeys(self.changed)
+        flags = {"iterated": self.iterated, "ended": self.ended, "error": self.error}
+        return {"value": pack(self.value), "changed": changed, **flags}
+
+    @classmethod
+    def unpacked(cls, sent: Mapping[str, Any]) -> "Reply":
+        used, used_at = sent.get("used", ("", 0))
+        value, iterated = unpack(sent.get("value")), bool(sent.get("iterated"))
+        if iterated:
+            iter(value)  # anything that holds no steps is refused here
+        return cls(
+            value,
+            iterated,
+            bool(sent.get("ended")),
+            [unpack(each) for each in sent.get("stray", ())],
+            {printable(name): unpack(each) for name, each in dict(sent.get("changed", {})).items()},
+            printable(used),
+            bool(sent.get("absent")),
+            printable(sent.get("error", "")),
+            printable(sent.get("message", "")),
+            int(sent.get("line", used_at)),
+        )
+
+
+class Target(NamedTuple):
+    function: str
+    wrong_version: int | None = None  # its place among the function's named mistakes
 
 
 @dataclass
 class Transcript:
-    loading: list[Reply] = field(default_factory=list)  # top-level statements that failed
-    replies: dict[str, list[Reply]] = field(default_factory=dict)  # cut short by a fatal call
+    loading: dict[Statement, Reply] = field(default_factory=dict)  # the statements that failed
+    replies: dict[Target, list[Reply]] = field(default_factory=dict)  # cut short by a fatal call
 
 
-def run_isolated(
-    source: Source,
-    probes: Mapping[str, Sequence[Probe]],
-    limits: Limits,
-    stand_ins: Mapping[str, str] | None = None,
-) -> Transcript:
-    """Call each function on its probes. After a fatal step, a new process does what is left."""
-    transcript = Transcript(replies={function: [] for function in probes})
-    waiting, fatal = list(probes), dict[str, Reply]()
-    while waiting:
-        calls = [
-            {
-                "step": f"{function} {place}",
-                "function": function,
-                "given": [values.tolist() for values in probe.inputs.values()],
-                "steps": probe.steps,
-            }
-            for function in waiting
-            for place, probe in enumerate(probes[function])
+class Runs(Protocol):
+    """Whatever calls a student's functions: a child process, or a notebook's own kernel."""
+
+    def run(
+        self,
+        source: Source,
+        probes: Mapping[Target, Sequence[Probe]],
+        stand_ins: Mapping[str, str] | None = None,
+    ) -> Transcript: ...
+
+
+@dataclass(frozen=True)
+class Isolation:
+    limits: Limits
+    fence: Fence
+
+    def run(
+        self,
+        source: Source,
+        probes: Mapping[Target, Sequence[Probe]],
+        stand_ins: Mapping[str, str] | None = None,
+    ) -> Transcript:
+        """Call each function on its probes. After a fatal step, a new process does what is left."""
+        functions = {target.function for target in probes}
+        statements = source.statements
+        if source.has_scratch:
+            statements = needed_for(functions, statements)
+        swaps = [
+            self.limits.timed({"stand_in": name, "source": code}, IMPORT_FACTOR)
+            for name, code in (stand_ins or {}).items()
         ]
-        request = {"calls": calls, "skip": list(fatal), "stand_ins": stand_ins or {}}
-        replies, last_step, death = _run_child(source, request, limits)
-        if last_step.startswith("statement") and len(fatal) < MAX_FATAL_STATEMENTS:
-            fatal[last_step] = death
-            continue
-        transcript.loading = list(fatal.values()) + [
-            reply for step, reply in replies.items() if step.startswith("statement") and reply.error
-        ]
+        transcript, waiting, fatal_statements = Transcript(), list(probes), 0
         while waiting:
-            function = waiting.pop(0)
-            steps = [f"{function} {place}" for place in range(len(probes[function]))]
-            transcript.replies[function] = [replies[step] for step in steps if step in replies]
-            if len(transcript.replies[function]) < len(steps):
-                transcript.replies[function].append(death)
-                if last_step in steps:
-                    break
-    return transcript
-
-
-def _run_child(
-    source: Source, request: dict[str, Any], limits: Limits
-) -> tuple[dict[str, Reply], str, Reply]:
-    """The replies by step, the step that never finished, and the reply that stands for it."""
-    path, libraries = _libraries()
-    request |= {"source": source.runnable, "file": "submission.py", **limits.model_dump()}
-    request |= {"path": path, "libraries": libraries}
-    # The child times each step itself. This is for code that has switched those timers off.
-    patience = 10 + limits.seconds * child.WALL_CLOCK_FACTOR * child.IMPORT_FACTOR
-    with tempfile.TemporaryDirectory(prefix="pca-lab-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name)
-        for companion, content in source.companions.items():
-            (scratch / companion).write_bytes(content)
-        if "matplotlib" in source.text:
-            _lend_font_list(scratch)
-        process = subprocess.Popen(
-            [sys.executable, "-I", "-B", "-X", "utf8", child.__file__],
-            cwd=scratch,
-            env=_bare_environment(scratch),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        try:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.communicate(json.dumps(request).encode(), timeout=patience)
-            status = process.poll()
-        finally:
-            _end(process)
-        lines = _read(scratch / child.REPLIES).splitlines()
-        last_words = _read(scratch / child.LAST_WORDS)
-    if status == 1 and not lines and not last_words:
-        raise InputError(f"{sys.executable} could not start with NumPy, so nothing was marked.")
-
-    replies, last_step = _parse(lines)
-    stuck_at = re.search(r'File "submission.py", line (\d{1,9})', last_words)
-    line = int(stuck_at[1]) if stuck_at else 0
-    if not line and (statement := re.fullmatch(r"statement \d+ (\d{1,9})", last_step)):
-        line = int(statement[1])
-    if status is None or last_words:
-        return replies, last_step, Reply(error=TIMEOUT, message=f"{limits.seconds:g} s", line=line)
-    return replies, last_step, Reply(error=DIED, message=f"status {status}", line=line)
-
-
-def _parse(lines: list[str]) -> tuple[dict[str, Reply], str]:
-    """The student's code could have written these lines, so nothing in them is trusted."""
-    replies, unfinished = {}, ""
-    for line in lines:
-        with contextlib.suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
-            sent = dict(json.loads(line))
-            if "begin" in sent:
-                unfinished = str(sent["begin"])
+            loads = [self._load(statement) for statement in statements]
+            calls = [self._call(target, probe) for target in waiting for probe in probes[target]]
+            replies = self._take(source, sorted(functions), [*loads, *swaps, *calls])
+            for statement, reply in zip(statements, replies, strict=False):
+                if reply.error:
+                    transcript.loading[statement] = replace(
+                        reply, line=reply.line or statement.line
+                    )
+            if len(replies) <= len(loads) and replies[-1].error in (TIMEOUT, DIED):
+                fatal_statements += 1
+                statements = _survivors(statements, len(replies) - 1, fatal_statements)
                 continue
-            fields: dict[str, Any] = {
-                **{key: str(sent.get(key, ""))[:300] for key in ("kind", "error", "message")},
-                **{key: bool(sent.get(key)) for key in ("iterated", "ended", "absent")},
-            }
-            changed = {int(place): _decoded(after) for place, after in sent.get("changed", ())}
-            replies[str(sent["end"])] = Reply(
-                _decoded(sent), changed=changed, line=int(sent.get("line", 0)), **fields
-            )
-            unfinished = ""
-    return replies, unfinished
+            answers = replies[len(loads) + len(swaps) :] or replies[-1:]
+            while answers:
+                count = len(probes[waiting[0]])
+                transcript.replies[waiting.pop(0)], answers = answers[:count], answers[count:]
+        return transcript
+
+    def _load(self, statement: Statement) -> dict[str, Any]:
+        factor = IMPORT_FACTOR if statement.imports else 1
+        return self.limits.timed({"statement": statement.place}, factor)
+
+    def _call(self, target: Target, probe: Probe) -> dict[str, Any]:
+        return self.limits.timed(probe.packed() | target._asdict())
+
+    def _take(
+        self, source: Source, functions: list[str], steps: list[dict[str, Any]]
+    ) -> list[Reply]:
+        """A reply for each step, up to and with the first fatal one."""
+        request = {
+            "source": source.runnable,
+            "functions": functions,
+            "steps": steps,
+            "output_mb": self.limits.output_mb,
+            "fence": self.fence.rules() | {"memory_mb": self.limits.memory_mb},
+        }
+        session = run_child(request, source.companions, self.fence)
+        if _was_killed(session):
+            # By the system or a person, most likely. Only the code itself would repeat the spot.
+            first, session = session, run_child(request, source.companions, self.fence)
+            if _was_killed(session) and len(session.reports) != len(first.reports):
+                raise MachineError("Something keeps killing the process that runs the code.")
+        replies = [_read(report) for report in session.reports]
+        if len(replies) < len(steps):
+            replies.append(self._death(session))
+        self._rule_out_the_machine(replies)
+        return replies
+
+    def _death(self, session: Session) -> Reply:
+        if session.timed_out:
+            return Reply(error=TIMEOUT, message=f"{self.limits.seconds:g} s", line=session.line)
+        return Reply(error=DIED, message=f"status {session.status}", line=session.line)
+
+    def _rule_out_the_machine(self, replies: list[Reply]) -> None:
+        """The child's word is not taken for it: a student could then stop the whole marking."""
+        errors = {reply.error for reply in replies}
+        if errors & {"OSError", DIED}:
+            check_temporary_disk(MAX_FILE_MB)
+        if errors & {"MemoryError", "ImportError", DIED} and sys.platform == "linux":
+            import resource
+
+            allowed = resource.getrlimit(resource.RLIMIT_AS)[1]
+            if 0 <= allowed < self.limits.memory_mb << 20:
+                raise MachineError(
+                    f"`ulimit -v` allows {allowed >> 20:,} MB, and the assignment's limits promise "
+                    f"the code {self.limits.memory_mb:,} MB. Lift the one, or lower the other."
+                )
 
 
-def _decoded(sent: Mapping[str, Any]) -> Array | None:
-    if "numbers" not in sent:
-        return None
-    return np.frombuffer(base64.b64decode(sent["numbers"])).reshape(sent["shape"])
+def _survivors(statements: list[Statement], fatal: int, deaths: int) -> list[Statement]:
+    later = statements[fatal + 1 :]
+    if deaths >= MAX_FATAL_STATEMENTS:
+        later = [each for each in later if each.only_defines]
+    return statements[:fatal] + later if deaths < 4 * MAX_FATAL_STATEMENTS else []
 
 
-def _read(path: Path) -> str:
-    if path.is_symlink() or not path.is_file():
-        return ""
-    with path.open(encoding="ascii", errors="replace") as file:
-        return file.read(MAX_REPLY_BYTES)
+def _was_killed(session: Session) -> bool:
+    if sys.platform == "win32" or session.timed_out or session.status is None:
+        return False
+    return -session.status in (signal.SIGKILL, signal.SIGTERM, signal.SIGBUS)
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform != "win32":
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)  # the group that the child leads
-    process.kill()
-    process.wait()
-
-
-def _libraries() -> tuple[list[str], list[str]]:
-    """Where the child imports from, and the folders that it may read."""
-    lab = Path(__file__).parents[2]
-    installed = [folder for folder in sys.path if folder.endswith("-packages")]
-    installed.append(str(Path(np.__file__).parents[1]))
-    standard = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
-    return [*installed, str(lab.parent)], [*installed, *standard, str(lab)]
-
-
-def _bare_environment(scratch: Path) -> dict[str, str]:
-    homes = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR")
-    threads = ("OMP", "OPENBLAS", "MKL")
-    windows = sys.platform == "win32"
-    needed_to_start = (
-        ("SYSTEMROOT", "PATH") if windows else ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
-    )
-    return {
-        **dict.fromkeys(homes, str(scratch)),
-        **{f"{library}_NUM_THREADS": "1" for library in threads},
-        **{name: os.environ[name] for name in needed_to_start if name in os.environ},
-        "MPLBACKEND": "Agg",  # so that plt.show() returns at once
-    }
-
-
-def _lend_font_list(scratch: Path) -> None:
-    """Without its cache, importing matplotlib would index every font on the machine."""
-    import matplotlib
-
-    for font_list in Path(matplotlib.get_cachedir()).glob("fontlist-*.json"):
-        shutil.copy(font_list, scratch)
+def _read(report: str) -> Reply:
+    """The student's code could have written this line, so nothing in it is trusted."""
+    try:
+        return Reply.unpacked(dict(json.loads(report)))
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        return Reply(error="Refused", message="wrote into the checker's own channel")

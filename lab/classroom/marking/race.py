@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.marking.isolation import Probe
-from lab.classroom.marking.task import Trial
+from lab.classroom.child.values import as_numbers
+from lab.classroom.marking.isolation import Probe, Reply
 from lab.core.arrays import Array, as_columns
 from lab.core.directions import angle_between, unit
 from lab.core.problem import Problem
+from lab.core.user_code import names_a_file
 from lab.data.sets import load_data_set
 from lab.engine.fit import solve
 from lab.engine.rates import measured_rate
@@ -36,21 +37,29 @@ def _track() -> tuple[Problem, Array]:
 
 def race_probe() -> Probe:
     problem, start = _track()
-    return Probe("the plotted problem", {"S": problem.covariance, "w": start}, STEPS)
+    return Probe(
+        "the plotted problem",
+        {"S": problem.covariance, "w": start},
+        steps=STEPS,
+        until_at_rest=True,
+    )
 
 
 @np.errstate(all="ignore")
-def race_errors(trial: Trial) -> Array:
+def race_errors(reply: Reply) -> Array | None:
     """The angle to PC1 at each step, for as long as the vectors have a direction."""
-    vectors = np.vstack([trial["w"], trial.got.reshape(-1, VARIABLES)])
-    errors = angle_between(vectors, np.linalg.eigh(trial["S"])[1][:, -1])
+    problem, start = _track()
+    path = as_numbers(reply.value)
+    if not reply.iterated or path is None or path.shape[1:] != start.shape or not len(path):
+        return None
+    errors = angle_between(np.vstack([start, path]), np.linalg.eigh(problem.covariance)[1][:, -1])
     return np.asarray(errors[np.isfinite(np.cumsum(errors))])
 
 
 @cache
-def _built_in(name: str, options: str) -> tuple[Array, Array, float]:
+def _rival(solver: Any, options: str) -> tuple[Array, Array, float]:
     problem, start = _track()
-    fit = solve(problem, name, start=start, **json.loads(options) | {"max_steps": STEPS})
+    fit = solve(problem, solver, start=start, **json.loads(options) | {"max_steps": STEPS})
     return fit.history["step"], fit.history["angle_error_rad"], fit.summary["measured_rate"][0]
 
 
@@ -58,7 +67,10 @@ def race(assignment: Assignment, errors: Array) -> Drawing:
     steps = np.arange(len(errors))
     runs = {YOURS: (steps, errors, measured_rate(steps, errors) if len(errors) > 1 else np.nan)}
     for label, (name, options) in assignment.rivals.items():
-        runs.setdefault(label, _built_in(name, json.dumps(options)))
+        runs.setdefault(
+            label,
+            _rival(assignment.solver(name) if names_a_file(name) else name, json.dumps(options)),
+        )
 
     def draw(figure: FigureBase) -> None:
         axes = figure.add_subplot()

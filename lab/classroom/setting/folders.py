@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from lab.classroom.assignment import FILE, Assignment
-from lab.classroom.bridge import key_files, verify
 from lab.classroom.gradescope.archive import ARCHIVE, autograder
 from lab.classroom.setting import handout
 from lab.classroom.setting.key import (
@@ -28,6 +27,7 @@ from lab.classroom.setting.personal import Personal, personal_problem, right_ans
 from lab.classroom.setting.roster import Student, folded, folder_name
 from lab.classroom.setting.secret import course_secret, keep_out_of_handouts
 from lab.classroom.setting.worked import answers_row, worked_sheet
+from lab.classroom.tasks.files import key_files, verify
 from lab.core.errors import InputError
 from lab.report.csv_file import write_csv
 from lab.report.folder import Destination, Draft, writing

@@ -8,11 +8,11 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.bridge import handout_files, starters
 from lab.classroom.downloads import answers, written
 from lab.classroom.setting.data import Sample
 from lab.classroom.setting.personal import Personal
 from lab.classroom.setting.roster import Student
+from lab.classroom.tasks.files import handout_files, starters
 from lab.core.arrays import as_columns
 from lab.core.errors import InputError
 from lab.core.user_code import names_a_file

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lab.classroom.assignment import Assignment
-from lab.classroom.bridge import preamble, starters
 from lab.classroom.downloads import written
 from lab.classroom.setting import handout
 from lab.classroom.setting.personal import Personal
 from lab.classroom.setting.roster import Student
+from lab.classroom.tasks.files import preamble, starters
 
 NOTEBOOK = "solution.ipynb"
 COMPARISON = "comparison.yaml"  # experiment.yaml without solution.py, which a notebook lacks

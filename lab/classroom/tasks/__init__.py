@@ -1,1 +1,1 @@
-"""One file a task: its requirements, its worked solution, its probes and its diagnosis."""
+"""Programming tasks: the lab's own and a lecturer's, which are written in the same way."""

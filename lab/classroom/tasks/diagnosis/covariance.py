@@ -2,33 +2,20 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from lab.classroom.marking.findings import ALREADY_COUNTED, Finding
 from lab.classroom.marking.isolation import Probe
-from lab.classroom.marking.task import (
-    LARGE,
-    SMALL,
-    Task,
-    Trial,
-    divisor_name,
-    ignores_input,
-    matches,
-    multiple,
-    unexplained,
-)
+from lab.classroom.tasks.comparing import matches, multiple
+from lab.classroom.tasks.inputs import LARGE, MOVED, PLAIN, RESCALED, cloud, clouds
+from lab.classroom.tasks.task import Trial, divisor_name
 from lab.core.arrays import Array
 
 Step = Callable[[Array], Array]
-PLAIN, RESCALED, MOVED = "this 4 × 3 input", f"data × {LARGE:g}", "this cloud far from the origin"
 GRAND_MEAN = "grand mean"  # not a tag: this one slip earns two
-
-
-def covariance(X: Array, ddof: int = 1) -> Array:
-    centred = X - X.mean(axis=0)
-    return np.asarray(centred.T @ centred / (len(X) - ddof))
-
 
 CENTRINGS: list[tuple[str, Step]] = [
     ("", lambda X: X - X.mean(axis=0)),
@@ -58,6 +45,14 @@ SPREADS: list[tuple[str, Step]] = [
     ("standardised", lambda X: np.abs(X).max(axis=0)),
     ("standardised", lambda X: np.linalg.norm(X, axis=1, keepdims=True)),
 ]
+# What may happen to a matrix that was right, up to its divisor.
+FINISHES: list[tuple[str, Step]] = [
+    ("incomplete_matrix", np.triu),
+    ("incomplete_matrix", np.tril),
+    ("incomplete_matrix", lambda S: np.diag(np.diag(S))),
+    ("incomplete_matrix", lambda S: S - np.diag(np.diag(S))),
+    ("signs_lost", np.abs),
+]
 ADVICE = {
     "no_centring": (
         "Your covariance is not centred on the mean of the data.",
@@ -73,6 +68,18 @@ ADVICE = {
         "Your covariance rescales the variables, as a correlation matrix does.",
         "A covariance keeps the data's units: doubling X should make it four times as large.",
     ),
+    "incomplete_matrix": (
+        "Your covariance leaves out some of its entries.",
+        "Every pair of variables has one, a variable with itself too, and S[i, j] = S[j, i].",
+    ),
+    "signs_lost": (
+        "Your covariance is never negative.",
+        "When one variable falls as the other rises, their covariance is below zero.",
+    ),
+    "elementwise_product": (
+        "Your covariance multiplies entry by entry, where it needs the matrix product.",
+        "`*` and `**` work on each entry. `@` sums the products over the rows.",
+    ),
     "wrong_divisor": (
         "Your covariance does not divide by {divisor}, where n is the number of rows.",
         "Divide one of your entries by the right one, and compare that with the number of rows.",
@@ -80,35 +87,31 @@ ADVICE = {
 }
 
 
-def probes(rng: np.random.Generator) -> list[Probe]:
-    def cloud(n: int, d: int) -> Array:
-        mixed = rng.standard_normal((n, d)) @ rng.standard_normal((d, d))
-        return np.asarray(np.round(mixed * rng.uniform(1, 3, d) + rng.uniform(3, 12, d), 2))
-
-    small = np.column_stack([rng.choice(7, 4, replace=False) + 2.0 * j + 1 for j in range(3)])
-    clouds = {
-        PLAIN: small,
-        "this square input": cloud(3, 3),
-        "this 5 × 5 input": cloud(5, 5),
-        "this input of two variables": cloud(7, 2),
-        "this input with more columns than rows": cloud(4, 6),
-        "this tall input": cloud(int(rng.integers(20, 30)), 5),
-        f"data × {SMALL:g}": small * SMALL,
-        RESCALED: small * LARGE,
-        MOVED: small + 100,
+def judging(ddof: int) -> dict[str, Any]:
+    return {
+        "diagnose": partial(diagnose, ddof=ddof),
+        "explain_crash": explain_crash,
+        "hint": "Work out one entry by hand, and print each stage of your code beside it.",
     }
-    return [Probe(label, {"X": X}, may_refuse=len(X) <= X.shape[1]) for label, X in clouds.items()]
+
+
+def probes(rng: np.random.Generator) -> list[Probe]:
+    inputs = clouds(rng) | {
+        "this square input": cloud(rng, 3, 3),
+        "this 5 × 5 input": cloud(rng, 5, 5),
+        "this input of two variables": cloud(rng, 7, 2),
+        "this input with more columns than rows": cloud(rng, 4, 6),
+    }
+    return [Probe(label, {"X": X}, may_refuse=len(X) <= X.shape[1]) for label, X in inputs.items()]
+
+
+def covariance(X: Array, ddof: int = 1) -> Array:
+    return np.cov(X.T, ddof=ddof)
 
 
 def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
-    wrong = [trial for trial in trials if not matches(trial.got, covariance(trial["X"], ddof))]
-    if not wrong:
-        return []
-    expected = covariance(wrong[0]["X"], ddof)
     tags = _simplest(trials, ddof) or _symptoms(trials) or _transposed_at_times(trials, ddof)
-    if not tags:
-        hint = "Work out one entry by hand, and print each stage of your code beside it."
-        return [unexplained(wrong, len(trials), expected, hint)]
+    shown = next(trial for trial in trials if not matches(trial.got, trial.case.right.value))
     consequences = []
     if GRAND_MEAN in tags:
         tags.add("wrong_axis")
@@ -116,7 +119,7 @@ def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
         hint = "After centring, each column should have mean 0. Print the means of yours."
         consequences.append(Finding("no_centring", what, hint, extent=ALREADY_COUNTED))
     return [
-        Finding(tag, what.format(divisor=divisor_name(ddof)), hint, wrong[0].example(expected))
+        Finding(tag, what.format(divisor=divisor_name(ddof)), hint, shown.example())
         for tag, (what, hint) in ADVICE.items()
         if tag in tags
     ] + consequences
@@ -162,6 +165,9 @@ def _explanations(trials: list[Trial], ddof: int) -> Iterator[set[str]]:
             verdict = _judge_divisors(trials, divisors, ddof, transposed != outer, bool(scaling))
             if verdict is not None:
                 yield (tags | {verdict}) - {""}
+    for tag, finish in FINISHES:
+        if all(multiple(trial.got, finish(covariance(trial["X"]))) for trial in trials):
+            yield {tag}
     for tag, recipe in _WHOLE_RECIPES:
         if all(matches(trial.got, recipe(trial["X"], ddof)) for trial in trials):
             yield {tag}
@@ -186,14 +192,17 @@ def _symptoms(trials: list[Trial]) -> set[str]:
     """Where no recipe fits, the laws of a covariance that the results break."""
     if all(trial.got.shape == (len(trial["X"]),) * 2 for trial in trials):
         return {"wrong_axis"}
+    if all(_is_elementwise(trial) for trial in trials):
+        return {"elementwise_product"}
     got = {trial.probe.label: trial.got for trial in trials}
     right_shape = all(trial.got.shape == (trial["X"].shape[1],) * 2 for trial in trials)
-    if not right_shape or not got.keys() >= {PLAIN, RESCALED, MOVED} or ignores_input(trials):
+    if not right_shape or not got.keys() >= {PLAIN, RESCALED, MOVED}:
         return set()
     stays_put = matches(got[MOVED], got[PLAIN])
     if not stays_put and matches(got[RESCALED], got[PLAIN] * LARGE**2):
         return {"no_centring"}
-    if stays_put and matches(got[RESCALED], got[PLAIN], 1e-3):
+    varies = len({trial.got[0, 1] for trial in trials}) > 1
+    if stays_put and varies and matches(got[RESCALED], got[PLAIN], 1e-3):
         return {"standardised"}
     for trial in trials:  # perhaps only some entries have the other divisor
         options = [np.isclose(trial.got, covariance(trial["X"], each), atol=0) for each in (0, 1)]
@@ -202,25 +211,17 @@ def _symptoms(trials: list[Trial]) -> set[str]:
     return {"wrong_divisor"}
 
 
+def _is_elementwise(trial: Trial) -> bool:
+    centred = trial["X"] - trial["X"].mean(axis=0)
+    factors = [centred, centred.T] if len(centred) == len(centred.T) else [centred]
+    return any(multiple(trial.got, centred * factor) for factor in factors)
+
+
 def _one_pass(X: Array, divisor: int, weight: float) -> Array:
     return np.asarray(X.T @ X / divisor - weight * np.outer(X.mean(axis=0), X.mean(axis=0)))
 
 
 _WHOLE_RECIPES: list[tuple[str, Callable[[Array, int], Array]]] = [
-    ("wrong_divisor", lambda X, ddof: covariance(X, 0) - 1),  # ... / n - 1, without brackets
     ("wrong_divisor", lambda X, ddof: _one_pass(X, len(X) - 1, 1)),
     ("no_centring", lambda X, ddof: _one_pass(X, len(X) - ddof, 1 / (len(X) - ddof))),
 ]
-
-COVARIANCE = Task(
-    covariance,
-    order=1,
-    requirements=[
-        "Return the d × d covariance matrix of X, with divisor {divisor}.",
-        "X is raw data of any size: n rows of observations, d columns of variables.",
-        "Keep the data's units, and leave X unchanged.",
-    ],
-    probes=probes,
-    diagnose=diagnose,
-    explain_crash=explain_crash,
-)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lab.classroom.marking.task import Trial
+from lab.classroom.tasks.task import Trial
 from lab.core.arrays import Array
 from lab.core.directions import angle_between, unit
 
@@ -17,8 +17,7 @@ class Course:
     def __init__(self, trial: Trial) -> None:
         self.trial, self.S = trial, trial["S"]
         self.axes = np.linalg.eigh(self.S)[1][:, ::-1].T  # rows, the first component first
-        value = np.empty(0) if trial.reply.value is None else trial.reply.value
-        vectors = np.vstack([trial["w"], value.reshape(-1, len(self.S))])
+        vectors = np.vstack([trial["w"], trial.got.reshape(-1, len(self.S))])
         errors = angle_between(vectors, self.axes[0])  # NaN for a vector with no direction
         stops = np.flatnonzero(~(errors > ARRIVED))
         self.broke = bool(stops.size and np.isnan(errors[stops[0]]))
@@ -71,6 +70,36 @@ class Course:
         return self.converged or on_its_way
 
     @property
+    def halts_at(self) -> float | None:
+        """The angle that it will never get below, where its pace falls by a steady factor.
+
+        A step size that falls as a power of the count slows less and less, and does arrive.
+        """
+        quarter = self.steps // 4
+        if self.converged or quarter < 10:
+            return None
+        gains = -np.diff(np.log(self.errors[quarter::quarter][:4]))
+        earlier_loss, later_loss = 1 - gains[1:] / gains[:-1]
+        if not ((gains > 0).all() and later_loss > 0.85 * earlier_loss > 0):
+            return None
+        limit = float(self.errors[-1] * np.exp(-gains[-1] * (1 - later_loss) / later_loss))
+        return limit if limit > CLOSE_ENOUGH else None
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether it has all but stopped, compared with the way that is left."""
+        recent = self.moves[-max(self.steps // 10, 1) :]
+        return self.steps > 1 and bool(recent.max() < 0.9 * self.moves.max()) and not self.jumps
+
+    @property
+    def jumps(self) -> bool:
+        """Whether its last steps go to and fro, and add up to far less than their lengths."""
+        count = min(self.steps, 40)
+        travelled = self.moves[self.steps - count :].sum()
+        headway = angle_between(self.path[-1], self.path[-1 - count])
+        return bool(travelled > 1e-3 and headway < 0.3 * travelled)
+
+    @property
     def was_closing_in(self) -> bool:
         """Whether more steps of the same kind would have helped."""
         if self.steps < 8:
@@ -101,6 +130,20 @@ class Course:
         return None if size is None else size < 0
 
     @property
+    def steps_uphill(self) -> bool:
+        """Whether the first move goes the way that the variance rises, however far."""
+        start, then = self.path[:2]
+        return bool((self.S @ start - self.variances[0] * start) @ then * (start @ then) > 0)
+
+    @property
+    def freezes(self) -> bool:
+        """Whether it climbs for a while and then stands still, at once and not by fading out."""
+        moving = np.flatnonzero(self.moves > 1e-14)
+        if moving.size < 2 or moving[-1] == self.steps - 1:
+            return False
+        return bool(self.moves[moving[-1]] > 1e-8 and self.errors[-1] < self.errors[0])
+
+    @property
     def fades(self) -> bool:
         """Whether its gradient steps shrink to nothing. A wrong resting point has other moves."""
         moved = np.flatnonzero(self.moves > 1e-10)
@@ -125,7 +168,7 @@ class Course:
     def example(self) -> str:
         picks = sorted({0, *(min(step, self.steps) for step in (1, 2, 10, 100)), self.steps})
         best = self.axes[0] @ self.S @ self.axes[0]
-        lines = [self.trial.example(), "your vectors went like this:"]
+        lines = [self.trial.inputs_shown(), "your vectors went like this:"]
         lines.append(f"  {'step':>6} {'length':>11} {'variance':>11} {'rad from PC1':>13}")
         lines += [
             f"  {step:6d} {self.lengths[step]:11.5g} {self.variances[step]:11.5g} "

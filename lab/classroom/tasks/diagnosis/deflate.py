@@ -1,0 +1,36 @@
+"""What a wrong deflation does to S, where it is no named mistake."""
+
+import numpy as np
+
+from lab.classroom.marking.findings import Finding
+from lab.classroom.tasks.comparing import matches, multiple
+from lab.classroom.tasks.task import Trial, smallest
+
+HINT = "Your result should send w to zero, and treat the other eigenvectors just as S does."
+
+
+def diagnose(trials: list[Trial]) -> list[Finding]:
+    wrong = [trial for trial in trials if not matches(trial.got, trial.case.right.value, 0.02)]
+    if not wrong or any(trial.got.shape != trial["S"].shape for trial in trials):
+        return []  # a near miss, or no matrix at all
+    shown = smallest(wrong)
+    return [Finding("wrong_deflation", f"Your deflation {_fault(shown)}.", HINT, shown.example())]
+
+
+def _fault(trial: Trial) -> str:
+    S, w, got = trial["S"], trial["w"], trial.got
+    variance = w @ S @ w
+    if not np.isfinite(got).all():
+        return "holds NaN or infinity"
+    if amount := multiple(S - got, np.outer(w, w)):
+        change = f"removes {amount:.4g}" if amount > 0 else f"adds {-amount:.4g}"
+        return f"{change} along w, where the variance to remove is {variance:.4g}"
+    if multiple(S - got, np.ones_like(S)):
+        return "takes one number from every entry, where it should take a matrix"
+    if multiple(S - got, np.eye(len(S))):
+        return "lowers the variance in every direction, and not only along w"
+    if not matches(got, got.T):
+        return "is not symmetric, as a covariance matrix must be: check how NumPy broadcasts w"
+    if abs(w @ got @ w) > 1e-4 * variance:
+        return f"leaves a variance of {w @ got @ w:.4g} along w"
+    return "also changes the other components"

@@ -1,0 +1,263 @@
+"""Makes a task from a lecturer's file, by running each version on the inputs. A task that could
+not be marked fairly is refused."""
+
+import inspect
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lab.classroom.child.values import as_numbers, describe
+from lab.classroom.marking.fence import TRUSTED
+from lab.classroom.marking.isolation import TIMEOUT, Isolation, Limits, Probe, Reply, Target
+from lab.classroom.marking.source import Source, decode_script, from_script
+from lab.classroom.tasks.comparing import Comparison, matches, numbers_in, parts_of
+from lab.classroom.tasks.definition import Definition, is_plain
+from lab.classroom.tasks.task import Case, Task, Trial
+from lab.core.errors import InputError
+from lab.core.user_code import UserCode
+
+SEEN, UNSEEN = 1, 2  # the seeds of the handout's inputs, and of those that only the key has
+MIN_CASES = 4
+TELLING_STEPS = 4
+NUDGE = 1 + 3 * 2.0**-46  # changes how every product rounds, and keeps ties and symmetry
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the assignment's file says about one of the lecturer's own tasks."""
+
+    name: str
+    file: Path
+    steps: int
+    within: float
+    either_sign: bool | None
+    given: Sequence[str]
+
+
+def record(request: Request, tasks: Collection[str], ddof: int, limits: Limits) -> Task:
+    definition = _read(request, ddof)
+    worked, name = definition.worked, request.name
+    is_generator = inspect.isgeneratorfunction(worked)
+    steps = request.steps if is_generator else 0
+    seen, unseen = definition.probes(SEEN, steps), definition.probes(UNSEEN, steps)
+    probes = [*seen, *unseen]
+
+    source = from_script(request.file.name, definition.code, _companions(request.file))
+    calls = {Target(name, place): seen for place in range(len(definition.mistakes))}
+    calls[Target(name)] = [*probes, *map(_nudged, probes)]
+    replies = _run(source, calls, limits)
+    right = replies.pop(Target(name))
+    _refuse_failures(name, source, probes, right)
+
+    wrong = [_filled(each, len(seen)) for each in replies.values()]
+    cases = [
+        Case(probe, reply, [each[place] for each in wrong] if place < len(seen) else ())
+        for place, (probe, reply) in enumerate(zip(probes, right, strict=False))
+    ]
+    task = Task(
+        name,
+        definition.signature,
+        inspect.getdoc(worked) or "",
+        is_generator,
+        cases,
+        definition.mistakes,
+        definition.given(request.given, tasks),
+        is_eigenvector=all(map(_gives_eigenvectors, cases)),
+        worked=definition.solution(),
+        companions=_mentioned("\n".join(definition.solution()), request.file),
+        within=request.within,
+        either_sign=request.either_sign,
+    )
+    again = _filled(right[len(probes) :], len(probes))
+    steady = [_steady_part(task, case, reply) for case, reply in zip(cases, again, strict=True)]
+    kept = [list(filter(None, part)) for part in (steady[: len(seen)], steady[len(seen) :])]
+    task = replace(task, cases=[_shortened(task, case) for case in kept[0]], unseen=kept[1])
+    _refuse_unfair(task)
+    return task
+
+
+def _read(request: Request, ddof: int) -> Definition:
+    if not request.file.is_file():
+        message = f"There is no file {request.file}. Paths start from the assignment's folder."
+        raise InputError(message, ("from",))
+    code = UserCode(request.name, request.file, request.file.read_bytes())
+    worked = code.load()
+    if not inspect.isfunction(worked):
+        raise InputError(f"{request.name} in {request.file.name} is not a function. Use `def`.")
+    definition = Definition(request.name, code.members(), decode_script(code.code), ddof)
+    if not inspect.getdoc(worked):
+        raise InputError(
+            f"{request.name} has no docstring, and that is all that students are told."
+        )
+    for each in definition.wrong_versions:
+        if not each.feedback:
+            raise InputError(f"The mistake {each.tag} has no docstring, which is its feedback.")
+    return definition
+
+
+def _companions(file: Path) -> dict[str, bytes]:
+    return _mentioned(decode_script(file.read_bytes()), file)
+
+
+def _mentioned(code: str, file: Path) -> dict[str, bytes]:
+    """The modules beside the file that the code imports, and the other files that it names."""
+    found: dict[str, bytes] = {}
+    texts = [code]
+    for text in texts:  # it grows, as modules are found
+        modules = {f"{name}.py" for name in re.findall(r"^\s*(?:from|import) (\w+)", text, re.M)}
+        for path in sorted(file.parent.iterdir()):
+            named = path.name in modules or re.search(f"['\"]{re.escape(path.name)}['\"]", text)
+            if named and path.is_file() and path != file and path.name not in found:
+                found[path.name] = path.read_bytes()
+                texts += [decode_script(found[path.name])] if path.suffix == ".py" else []
+    return found
+
+
+def _run(
+    source: Source, calls: dict[Target, list[Probe]], limits: Limits
+) -> dict[Target, list[Reply]]:
+    transcript = Isolation(limits, TRUSTED).run(replace(source, has_scratch=False), calls)
+    for reply in transcript.loading.values():
+        raise InputError(
+            f"{source.name} must run as a student's file does, alone in a folder with the files "
+            f"that it names. There it gives {_failure(reply, source)}."
+        )
+    return transcript.replies
+
+
+def _failure(reply: Reply, source: Source) -> str:
+    what = f"{reply.error}: {reply.message}"
+    if reply.error == TIMEOUT:
+        what = f"no result within the limit of {reply.message}"
+    return f"{what} ({source.quote(reply.line)})" if reply.line else what
+
+
+def _nudged(probe: Probe) -> Probe:
+    def nudged(value: Any) -> Any:
+        is_real = isinstance(value, float) or getattr(value, "dtype", None) == np.float64
+        return value * NUDGE if is_real else value
+
+    return replace(
+        probe, inputs={name: nudged(each) for name, each in probe.inputs.items()}, seed=1
+    )
+
+
+def _filled(replies: list[Reply], count: int) -> list[Reply]:
+    """Nothing is run after a fatal call, so that reply stands for the rest."""
+    return replies + (replies[-1:] or [Reply()]) * (count - len(replies))
+
+
+def _refuse_failures(name: str, source: Source, probes: list[Probe], replies: list[Reply]) -> None:
+    for probe, reply in zip(probes, replies, strict=False):
+        values = reply.value if reply.iterated else [reply.value]
+        if reply.error:
+            what = _failure(reply, source)
+        elif not values or any(value is None for value in values):
+            what = "no result"
+        elif not is_plain(values):
+            what = f"{describe(values[0])}, and a result must be made of numbers, arrays and text"
+        elif not np.isfinite(numbers_in(values[0])).all():
+            what = "NaN or infinity"
+        else:
+            continue
+        inputs = Trial(Case(probe, reply), reply).inputs_shown()
+        raise InputError(
+            f"The worked {name} fails: it gives {what}.\n{inputs}\n"
+            f"Mend it or, if it is not meant for such inputs, return your own from {name}_inputs."
+        )
+
+
+def _gives_eigenvectors(case: Case) -> bool:
+    """Whether all the vectors in the result are eigenvectors, as rows or as columns."""
+    inputs = case.probe.inputs
+    data = as_numbers(inputs.get("S", inputs.get("X")))
+    if case.right.iterated or data is None or data.ndim != 2:
+        return False
+    S = data if "S" in inputs else np.atleast_2d(np.cov(data.T))
+
+    def are_unit_eigenvectors(rows: Any) -> bool:
+        if not rows.size or (rows.shape[1],) * 2 != S.shape:
+            return False
+        images = rows @ S
+        residuals = images - np.sum(images * rows, axis=1, keepdims=True) * rows
+        is_unit = matches(np.linalg.norm(rows, axis=1), np.ones(len(rows)))
+        return is_unit and bool(np.abs(residuals).max() < 1e-6 * np.abs(S).max())
+
+    parts = map(as_numbers, parts_of(case.right.value) or [case.right.value])
+    arrays = [np.atleast_2d(part) for part in parts if part is not None and part.ndim <= 2]
+    return any(are_unit_eigenvectors(rows) for each in arrays for rows in (each, each.T))
+
+
+@np.errstate(all="ignore")
+def _steady_part(task: Task, case: Case, again: Reply) -> Case | None:
+    """As much of the case as rounding does not decide: a right answer rounds in its own way."""
+    tight = replace(Comparison.lenient(task), within=task.within / 10, may_yield_start=False)
+    if not case.right.iterated or again.error:
+        return case if tight.agree(again, case.right, case.probe) else None
+    steps = case.right.value
+    finite = [bool(np.isfinite(numbers_in(value)).all()) for value in steps]
+    parting = tight.first_difference(again, case.right, case.probe)
+    if parting is None and all(finite):
+        return case
+    count = min([*finite, False].index(False), len(steps) if parting is None else parting)
+
+    if not count:
+        return None
+    right, *wrong = (_first_steps(reply, count) for reply in (case.right, *case.wrong))
+    return Case(replace(case.probe, steps=count), right, wrong)
+
+
+@np.errstate(all="ignore")
+def _shortened(task: Task, case: Case) -> Case:
+    """A mistake is known by its first wrong steps. Later ones only swell the handout."""
+    wrong = []
+    for reply in case.wrong:
+        is_comparable = reply.iterated and case.right.iterated
+        step = (
+            Comparison.strict(task).first_difference(reply, case.right, case.probe)
+            if is_comparable
+            else None
+        )
+        wrong.append(reply if step is None else _first_steps(reply, step + TELLING_STEPS))
+    return replace(case, wrong=wrong)
+
+
+def _first_steps(reply: Reply, count: int) -> Reply:
+    if not reply.iterated or len(reply.value) < count:
+        return reply
+    return replace(reply, value=reply.value[:count], ended=False, error="")
+
+
+@np.errstate(all="ignore")
+def _refuse_unfair(task: Task) -> None:
+    if len(task.cases) < MIN_CASES:
+        raise InputError(
+            f"The worked {task.name} gives other results when its inputs change in the last "
+            "digits, or it draws random numbers, so no other code could match it. Pass "
+            "anything random in as an input, or loosen `within`."
+        )
+    strict = Comparison.strict(task)
+    for place, mistake in enumerate(task.mistakes):
+        if all(case.wrong[place].error for case in task.cases):
+            reply = task.cases[0].wrong[place]
+            raise InputError(
+                f"The mistake {mistake.tag} fails on every input ({reply.error}: {reply.message}), "
+                "so it cannot be told from any other failure. Mend it, or remove it."
+            )
+        others = {f"the worked {task.name}": [case.right for case in task.cases]} | {
+            f"the mistake {other.tag}": [case.wrong[before] for case in task.cases]
+            for before, other in enumerate(task.mistakes[:place])
+        }
+        for other, replies in others.items():
+            pairs = zip(task.cases, replies, strict=True)
+            if all(strict.agree(case.wrong[place], reply, case.probe) for case, reply in pairs):
+                longer = ", raise `steps`" if task.is_generator else ""
+                raise InputError(
+                    f"The mistake {mistake.tag} cannot be told from {other}: they give the same "
+                    f"results on all {len(task.cases)} inputs. Have {task.name}_inputs return some "
+                    f"on which they differ{longer}, or remove the mistake."
+                )
