@@ -54,7 +54,7 @@ def test_as_many_components_as_rows():
 
 def test_a_masked_cell_is_missing():
     X = np.random.default_rng(0).random((6, 3))
-    masked, fitted = np.ma.masked_where(X == X[4, 1], X), PCA().fit(np.ma.array(X))
+    masked, fitted = np.ma.masked_where(X[4, 1] == X, X), PCA().fit(np.ma.array(X))
     for use in PCA().fit, fitted.transform, fitted.inverse_transform:
         with pytest.raises(ValueError, match="row 5, column 2 is masked"):
             use(masked)

@@ -1,6 +1,6 @@
 """Names for the array types, and tables held as plain columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Array = NDArray[Any]
+Iterates = Iterator[Array]  # what an iterative solver yields
 EPS = float(np.finfo(np.float64).eps)
 
 # A table by column. Commands never need pandas for output, which saves a third of a second.

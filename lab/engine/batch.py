@@ -1,16 +1,23 @@
-"""Many runs of one solver, carried out together and judged."""
+"""Any runs of one solver: sorted into batches, carried out in lockstep if they can be, judged."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
 
 import numpy as np
 
-from lab.core.arrays import Array, Columns, concatenate
-from lab.engine.driver import takes_batches
-from lab.engine.judge import run_and_judge
+from lab.core.arrays import Array, Columns
+from lab.engine.driver import find_components
+from lab.engine.judge import judge
+from lab.engine.lockstep.runner import FEWEST_RUNS, MOST_NUMBERS, Crowded, Scattered, in_lockstep
+from lab.engine.record import MARKS, steps_kept_in_full
 from lab.engine.run import Run
-from lab.engine.solution import Batch
+from lab.engine.solution import Solution
+from lab.engine.tables import by_run, summary_table, trajectory_table
+
+FEW_ALONE = 32  # runs that may go one at a time in `run_together`, or else one in sixteen
 
 
 @dataclass(frozen=True)
@@ -20,56 +27,90 @@ class Results:
     summary: Columns
     trajectories: Columns
     components: list[Array]  # for each row of the summary, its unit vector
-    seconds: float
+    seconds: float  # that the solver took, without the judge
 
 
-def run_all(
-    runs: Sequence[Run], steps: Array | None = None, tick: Callable[[int], None] | None = None
-) -> Results:
-    """Trajectories hold these steps and the last, or every step. `tick(n)` hears of n more done."""
-    groups = defaultdict(list)
+def run_all(runs: Sequence[Run], steps: Array | None = None) -> Results:
+    """Trajectories hold these steps and each run's last, or else every step."""
+    return _run(runs, _batches(runs), steps, most_alone=np.inf)
+
+
+def run_together(runs: Sequence[Run], steps: Array | None = None) -> Results | None:
+    """The same, but it gives up quickly, with None, if many runs would go one at a time."""
+    solver, batches = runs[0].settings.solver, _batches(runs)
+    most_alone = max(FEW_ALONE, len(runs) // 16)
+    if solver.kind == "direct":
+        alone = 0 if solver.form.first == "problem" else len(runs)  # a user's may be slow
+    else:
+        alone = sum(len(batch) for batch in batches if len(batch) < FEWEST_RUNS)
+    try:
+        return _run(runs, batches, steps, most_alone) if alone <= most_alone else None
+    except Scattered:
+        return None
+
+
+def _batches(runs: Sequence[Run]) -> list[list[int]]:
+    """The places of runs that differ only in their numbers: data, start, real-valued options."""
+    batches = defaultdict(list)
     for place, run in enumerate(runs):
-        own = run.settings
-        fixed = {
-            n: v for n, v in own.options.items() if not (own.solver.batched and type(v) is float)
-        }
-        alone = None if takes_batches(own.solver, run.problem.d) else place
-        start = None if run.start is None else tuple(run.start)
-        key = (
-            run.problem.X.shape,
-            run.k,
-            run.seed,
-            start,
-            own.tol,
-            own.max_steps,
-            repr(fixed),
-            alone,
-        )
-        groups[key].append(place)
-    summaries, histories, components, seconds = [], [], [], 0.0
-    for places in groups.values():
-        members, numbers = [runs[place] for place in places], np.array(places)
-        first, options = members[0], dict(members[0].settings.options)
-        if first.settings.solver.batched and takes_batches(first.settings.solver, first.problem.d):
-            for name in [name for name, value in options.items() if type(value) is float]:
-                options[name] = np.array([run.settings.options[name] for run in members])
-        problems, repeats = [run.problem for run in members], [run.repeat for run in members]
-        details = first.k, first.start, first.seed, steps is None
-        judged = run_and_judge(
-            Batch(replace(first.settings, options=options), problems, repeats, *details)
-        )
-        history = judged.history(steps)
-        summaries.append(judged.summary | {"run": numbers[judged.summary["run"]]})
-        histories.append(history | {"run": numbers[history["run"]]})
-        components += list(judged.solution.components.reshape(-1, first.problem.d))
-        seconds += judged.seconds
-        if tick:
-            tick(len(places))
-    summary, history = concatenate(summaries), concatenate(histories)
-    order, later = (np.argsort(table["run"], kind="stable") for table in (summary, history))
-    return Results(
-        {name: values[order] for name, values in summary.items()},
-        {name: values[later] for name, values in history.items()},
-        [components[row] for row in order],
-        seconds,
-    )
+        problem = run.problem
+        applies = not run.settings.solver.obstacle(problem)
+        batches[run.settings.batch_key, problem.n, problem.d, run.k, applies].append(place)
+    return list(batches.values())
+
+
+def _run(
+    runs: Sequence[Run], batches: list[list[int]], steps: Array | None, most_alone: float
+) -> Results:
+    every_step = steps is None or not np.isin(steps, MARKS).all()
+    summaries, histories, seconds = [], [], 0.0
+    components: list[Array] = [np.empty(0)] * len(runs)
+    began = perf_counter()
+    for batch in batches:
+        for places, solution in _solutions(runs, np.array(batch), every_step, most_alone):
+            seconds += perf_counter() - began
+            judgements = judge(solution)
+            summary, history = summary_table(judgements), trajectory_table(judgements, steps)
+            summaries.append(summary | {"run": places[summary["run"]]})
+            histories.append(history | {"run": places[history["run"]]})
+            for place, rows in zip(places.tolist(), solution.components, strict=True):
+                components[place] = rows
+            del solution, judgements  # the next batch needs their memory
+            began = perf_counter()
+    rows = [row for own in components for row in own]
+    return Results(by_run(summaries), by_run(histories), rows, seconds)
+
+
+def _solutions(
+    runs: Sequence[Run], places: Array, every_step: bool, most_alone: float
+) -> Iterator[tuple[Array, Solution]]:
+    """Most runs stop early, so try them all at once. Failing that, take as many as surely fit."""
+    room = _room(runs[places[0]])
+    shortcut = partial(in_lockstep, every_step=every_step, room=room, most_alone=most_alone)
+
+    def solve(part: Array) -> tuple[Array, Solution]:
+        return part, find_components([runs[place] for place in part], shortcut)
+
+    if len(places) <= _most_at_once(runs[places[0]]):
+        try:
+            yield solve(places)
+            return
+        except Crowded:
+            pass  # out of this block, its memory is free again
+    yield from (solve(places[first : first + room]) for first in range(0, len(places), room))
+
+
+def _room(run: Run) -> int:
+    """How many such runs fit in memory, even if each takes every step that it is allowed."""
+    d, k = run.problem.d, run.k
+    stepping = run.settings.solver.kind != "direct"
+    steps = min(run.settings.max_steps, steps_kept_in_full(d, k)) if stepping else 0
+    return max(min(MOST_NUMBERS // (k * (steps + len(MARKS)) * (d + 5)), _most_at_once(run)), 1)
+
+
+def _most_at_once(run: Run) -> int:
+    """How many fit with their matrices, their rows if they need them, and their marks."""
+    n, d, k = run.problem.n, run.problem.d, run.k
+    rows = n * d if run.settings.solver.form.first == "X" else 0
+    numbers = 6 * d * min(d, n + k) + 3 * rows + 2 * k * len(MARKS) * (d + 5)
+    return int(MOST_NUMBERS // numbers)

@@ -1,115 +1,145 @@
-"""Runs one solver on a batch of problems: k components each, deflated, signed and recorded."""
+"""Finds k components for each of some runs: one search after another, each in what is left."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.core.directions import complete_basis, orthonormalise, unit
-from lab.core.errors import InputError
+from lab.core.directions import orthonormalise, unit
+from lab.core.problem import Problem
+from lab.core.tally import Tally
+from lab.engine.blocks import measure_block, split_block
+from lab.engine.counting import counted
 from lab.engine.deflation import Subspace
-from lab.engine.log import Log
-from lab.engine.operators import MAX_BATCHED_SIDE, Matrix, Stack
-from lab.engine.search import Search
-from lab.engine.settings import check_fits
-from lab.engine.solution import Batch, Solution
-from lab.engine.starts import SOLVER_STREAM, draw_starts, random_stream
-from lab.engine.stepper import Stepper, describe_failure
-from lab.engine.trace import CONVERGED, ERROR, SKIPPED, Trace
-from lab.solvers.registry import Solver
+from lab.engine.direct import solve_directly
+from lab.engine.loop import follow, measure
+from lab.engine.record import Path, Record, Stretch, steps_kept_in_full
+from lab.engine.run import Run, Search
+from lab.engine.solution import Solution
+from lab.engine.starts import draw_starts
+from lab.engine.status import ANSWERED, CONVERGED, DIVERGED, ERROR, RUNNING
+from lab.engine.stepper import Stepper
+from lab.engine.stopping import StoppingRule
 
-MAX_RECORDED_CELLS = 20_000_000
-
-# The judge's test: (component, runs, iterates) → whether each is near enough to the answer.
-IsClose = Callable[[int, Array, Array], Array]
+# Does what it can of the searches at the given places, and leaves the others RUNNING.
+Shortcut = Callable[[Sequence[Search], Array, Record], None]
 
 
-def takes_batches(solver: Solver, d: int) -> bool:
-    """Whether a batch for this solver may hold more than one run."""
-    vectorised = solver.batched and solver.kind == "iterative" and d <= MAX_BATCHED_SIDE
-    return solver.kind == "direct" or vectorised
-
-
-def run_batch(batch: Batch, is_close: IsClose | None = None) -> Solution:
-    solver = batch.settings.solver
-    check_fits(batch.settings, max(batch.problems, key=lambda problem: problem.unit != 1))
-    if solver.kind == "direct" or solver.obstacle(batch.problems[0]):
-        return _run_direct(batch)
-    # A failing run divides by zero or overflows; its status reports that, not a warning.
-    with np.errstate(all="ignore"):
-        return Solution.of_traces(batch, _run_iterative(batch, is_close))
-
-
-def _run_direct(batch: Batch) -> Solution:
-    solver, k, runs = batch.settings.solver, batch.k, len(batch.problems)
-    rows, variances = np.empty((runs, k, batch.problems[0].d)), np.zeros((runs, k))
-    status, message = np.array([CONVERGED] * runs), np.array([""] * runs, dtype=object)
-    for run, problem in enumerate(batch.problems):
-        try:
-            if obstacle := solver.obstacle(problem):
-                status[run], message[run] = SKIPPED, obstacle
-            else:
-                values, found = solver.function(problem, k, **_options(batch, run))
-                variances[run, : len(values)], rows[run] = values[:k], complete_basis(found, k)
-        except InputError:
-            raise
-        except Exception as error:
-            status[run], message[run] = ERROR, describe_failure(error, solver)
-        if status[run] != CONVERGED:
-            rows[run] = variances[run] = np.nan
-    return Solution.of_direct(batch, rows, variances, status, message)
-
-
-def _options(batch: Batch, run: int) -> dict[str, Any]:
-    options = dict(batch.settings.options)
-    if batch.settings.solver.options.takes_rng:
-        options["rng"] = random_stream(batch.seed, batch.repeats[run], SOLVER_STREAM)
-    return options
-
-
-def _run_iterative(batch: Batch, is_close: IsClose | None) -> list[Trace]:
-    settings, d = batch.settings, batch.problems[0].d
-    solver = replace(settings.solver, batched=takes_batches(settings.solver, d))
-    drawn = {i: draw_starts(d, batch.k, batch.start, batch.seed, i) for i in set(batch.repeats)}
-    starts = np.stack([drawn[repeat] for repeat in batch.repeats], axis=-1)
-    space = Subspace.of(batch.problems, starts)
-    options = _options(batch, 0)
-
-    def search(space: Subspace, start: Array, test: Callable[[Array, Array], Array]) -> Trace:
-        def begin(live: Array, w: Array, products: float) -> Stepper:
-            if not solver.batched:
-                rows = space.rows(batch.problems[0]) if solver.stochastic else None
-                return Stepper(solver, Matrix(space.matrices[0], rows), w, options)
-            own = {n: v[live] if isinstance(v, np.ndarray) else v for n, v in options.items()}
-            return Stepper(solver, Stack(space.matrices[live]), w, own, products)
-
-        needless = np.broadcast_to(space.exhausted, start.shape[1])
-        # A run on its own is always recorded in full, as far as memory allows.
-        dense = batch.every_step or not solver.batched
-        dense_until = dense * MAX_RECORDED_CELLS / (d * batch.k * len(batch.problems))
-        log = Log(start, dense_until, test if is_close else None)
-        return Search(solver, start, begin, needless, settings.tol, settings.max_steps, log).run()
-
-    def close(j: int, space: Subspace, runs: Array, w: Array) -> Array:
-        assert is_close is not None
-        return is_close(j, runs, space.lift(w, runs))
+@np.errstate(all="ignore")
+def find_components(runs: Sequence[Run], shortcut: Shortcut | None = None) -> Solution:
+    """The runs share a solver, a shape and k. Without a shortcut they go one at a time."""
+    solver, k = runs[0].settings.solver, runs[0].k
+    if solver.kind == "direct" or solver.obstacle(runs[0].problem):
+        return solve_directly(runs)
+    starts, spaces = starts_and_spaces(runs)
 
     if solver.kind == "block":
-        lone = np.zeros(1, dtype=int)
+        blocks = [orthonormalise(s.restrict(own)) for s, own in zip(spaces, starts, strict=True)]
+        whole = carry_out([*map(Search, runs, spaces, blocks)], shortcut)
+        columns = split_block(whole, np.array([space.matrix for space in spaces]), k)
+        return Solution.of_records(runs, [_lifted(record, spaces) for record in columns])
 
-        def all_close(components: Array, w: Array) -> Array:
-            return np.hstack([close(j, space, lone, w[..., [i]]) for i, j in enumerate(components)])
+    records = []
+    for component in range(k):
+        vectors = [s.restrict(own[:, component]) for s, own in zip(spaces, starts, strict=True)]
+        record = carry_out([*map(Search, runs, spaces, vectors)], shortcut)
+        records.append(_lifted(record, spaces))
+        if component + 1 < k:
+            found = unit(record.last.iterates[0].T.copy())
+            spaces = [space.without(w) for space, w in zip(spaces, found, strict=True)]
+    return Solution.of_records(runs, records)
 
-        whole = search(space, orthonormalise(space.restrict(starts)[..., 0]), all_close)
-        return [space.lift_trace(whole.of_run(j)) for j in range(batch.k)]
 
-    traces = []
-    for j in range(batch.k):
-        trace = search(space, space.restrict(starts[:, j]), partial(close, j, space))
-        traces.append(space.lift_trace(trace))
-        if j + 1 < batch.k:
-            space = space.without(unit(trace.iterate[:, -1].T.copy()))
-    return traces
+def starts_and_spaces(runs: Sequence[Run]) -> tuple[list[Array], list[Subspace]]:
+    """Each run's starts, as columns, and its whole space. Runs share them where they can."""
+    drawn: dict[tuple[int, int, int], Array] = {}
+    known: dict[tuple[Problem, int], Subspace] = {}
+    starts, spaces = [], []
+    for run in runs:
+        source = run.seed, run.repeat, id(run.start)
+        if source not in drawn:
+            drawn[source] = draw_starts(run.problem.d, run.k, run.start, run.seed, run.repeat)
+        starts.append(drawn[source])
+        place = run.problem, id(drawn[source])
+        if place not in known:
+            known[place] = Subspace.whole(run.problem, drawn[source])
+        spaces.append(known[place])
+    return starts, spaces
+
+
+def carry_out(searches: Sequence[Search], shortcut: Shortcut | None = None) -> Record:
+    first = searches[0]
+    in_full_until = steps_kept_in_full(first.run.problem.d, first.run.k)
+    record = Record(len(searches), first.start.size, in_full_until)
+    if shortcut:
+        needed = np.flatnonzero([not search.space.leaves_no_choice for search in searches])
+        shortcut(searches, needed, record)
+    remaining = np.flatnonzero(record.status == RUNNING)
+    if len(remaining):
+        paths, claims = zip(
+            *(search_alone(searches[place]) for place in remaining.tolist()), strict=True
+        )
+        record.add_paths(remaining, paths)
+        record.claimed_variance[remaining] = claims
+    return record
+
+
+@np.errstate(all="ignore")
+def search_alone(search: Search) -> tuple[Path, float | None]:
+    """One search's path, and the variance that the solver claimed, if it returned one."""
+    S, start = search.space.matrix, search.start
+    tally = Tally()
+    if search.space.leaves_no_choice:
+        path = Path(in_full_until=0)
+        path.record(0, start, *measure(S, start), tally)
+        path.end(CONVERGED)
+        return path, None
+
+    data, S = counted(search.data, S, tally)
+    path, solver = _follow(search, S, Stepper(search, data, tally))
+    if solver.raised:
+        # What counts the products is not quite an array. If that was the cause, do without it.
+        plain = Stepper(search, search.data.copy(), Tally(np.nan))
+        path, solver = _follow(search, search.space.matrix, plain)
+    if path.status == CONVERGED and len(path.rows) == 1:
+        # A start that happens to be an eigenvector says nothing about the solver. Try one step.
+        trial, claim = search_alone(_with_settings(search, tol=0, max_steps=1))
+        if trial.status in (ERROR, DIVERGED) or trial.message == ANSWERED:
+            return trial, claim
+    if solver.message == ANSWERED:
+        path.end(CONVERGED, ANSWERED)
+    return path, solver.claimed_variance
+
+
+def first_steps(search: Search, count: int) -> Path:
+    """The path of this search alone, as far as that step at most."""
+    max_steps = min(count, search.run.settings.max_steps)
+    return search_alone(_with_settings(search, max_steps=max_steps))[0]
+
+
+def _with_settings(search: Search, **changes: Any) -> Search:
+    settings = replace(search.run.settings, **changes)
+    return replace(search, run=replace(search.run, settings=settings))
+
+
+def _follow(search: Search, S: Array, solver: Stepper) -> tuple[Path, Stepper]:
+    run = search.run
+    path = Path(steps_kept_in_full(run.problem.d, run.k))
+    rule = StoppingRule(run.settings, search.start)
+    follow(S, solver, rule, path, measure_block if search.start.ndim == 2 else measure)
+    return path, solver
+
+
+def _lifted(record: Record, spaces: Sequence[Subspace]) -> Record:
+    """The record in the data's own variables."""
+    if spaces[0].basis is None:
+        return record
+    bases = np.array([space.basis for space in spaces])
+
+    def lift(stretch: Stretch) -> Stretch:
+        own = bases if len(stretch.runs) == len(bases) else bases[stretch.runs]
+        return replace(stretch, iterates=np.ascontiguousarray((own @ stretch.iterates.T).T))
+
+    return record.converted(lift)

@@ -1,5 +1,6 @@
 """`lab.solve`: one solver on one cloud."""
 
+from contextlib import nullcontext
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -11,13 +12,15 @@ from lab.core.arrays import Array, Columns, to_frame
 from lab.core.errors import InputError
 from lab.core.printing import printable
 from lab.core.problem import Problem
-from lab.engine.driver import run_batch
-from lab.engine.judge import VERDICTS, Judgement
-from lab.engine.settings import check_k, configure
-from lab.engine.solution import Batch, Solution
+from lab.engine.driver import find_components
+from lab.engine.judge import VERDICTS, Judgement, judge
+from lab.engine.reasons import explain
+from lab.engine.run import Run
+from lab.engine.settings import check_fits, check_k, configure
+from lab.engine.solution import Solution
 from lab.engine.starts import check_start
-from lab.engine.trace import STATUSES
-from lab.solvers.registry import Function, Solver
+from lab.engine.status import STATUSES
+from lab.engine.tables import summary_table, trajectory_table
 from lab.solvers.source import SolverSource
 
 if TYPE_CHECKING:
@@ -31,27 +34,33 @@ class Fit:
 
     def __init__(self, solution: Solution) -> None:
         self._solution = solution
-        self.problem = solution.batch.problems[0]
-        self.solver = solution.batch.settings.solver
+        self.run = solution.runs[0]
+        self.problem = self.run.problem
+        self.solver = self.run.settings.solver
         self.components: Array = solution.components[0]  # (k, d): unit rows, signed by the rule
-        self.variances: Array = solution.variances[0]
+        self.variances: Array = solution.variances_in_data_units[0]
         self.status = STATUSES[max(solution.status[0].tolist())]
-        steps: list[int] = solution.steps[0].tolist()
-        self.steps = steps[0] if self.solver.kind == "block" else sum(steps)
+        steps = [int(record.ends[0]) for record in solution.records]
+        self.steps = max(steps, default=0) if self.solver.kind == "block" else sum(steps)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_judgements"}
 
     @cached_property
-    def _judgement(self) -> Judgement:
-        return Judgement(self._solution)
+    def _judgements(self) -> list[Judgement]:
+        return judge(self._solution)
 
     @cached_property
     def summary(self) -> Columns:
         """A row for each component, with the columns of summary.csv."""
-        return {name: values for name, values in self._judgement.summary.items() if name != "run"}
+        table = summary_table(self._judgements)
+        return {name: values for name, values in table.items() if name != "run"}
 
     @cached_property
     def history(self) -> Columns:
         """A row for each iterate, with the columns of trajectories.csv."""
-        return {name: values for name, values in self._judgement.history().items() if name != "run"}
+        table = trajectory_table(self._judgements)
+        return {name: values for name, values in table.items() if name != "run"}
 
     @cached_property
     def trajectory(self) -> "pd.DataFrame":
@@ -60,16 +69,25 @@ class Fit:
     @property
     def verdict(self) -> str:
         """The worst of the components' verdicts."""
-        return str(max(self.summary["verdict"], key=VERDICTS.index))
+        return str(max((each.verdict[0] for each in self._judgements), key=VERDICTS.index))
 
     @property
     def reason(self) -> str:
         """The reason of the first component that went wrong, or else of the first."""
-        summary = self.summary
-        wrong = (summary["verdict"] != "agrees") | (summary["status"] != "converged")
-        first = int(np.argmax(wrong if wrong.any() else ~summary["unique"]))
-        which = f"PC{first + 1}: " if len(wrong) > 1 and (wrong.any() or first) else ""
-        return which + str(summary["reason"][first])
+        component = self._most_telling
+        is_named = len(self._judgements) > 1 and (component or self._judgements[0].is_troubled[0])
+        return (f"PC{component + 1}: " if is_named else "") + str(self.summary["reason"][component])
+
+    @property
+    def remedy(self) -> dict[str, Any]:
+        """The advice in `reason`, as keywords for `solve`. It is empty if there is no advice."""
+        return dict(explain(self._judgements[self._most_telling], 0).remedy)
+
+    @property
+    def _most_telling(self) -> int:
+        troubled = [each.is_troubled[0] for each in self._judgements]
+        tied = [not each.target.unique[0] for each in self._judgements]
+        return int(np.argmax(troubled if any(troubled) else tied))
 
     def __repr__(self) -> str:
         return printable(
@@ -90,7 +108,7 @@ class Fit:
 
 def solve(
     X: Any,
-    solver: str | Solver | Function = "svd",
+    solver: Any = "svd",
     k: int = 1,
     *,
     scale: bool = False,
@@ -101,15 +119,19 @@ def solve(
 ) -> Fit:
     """Find the first k principal components of X, which has a row for each observation.
 
-    `solver` is a name from `list_solvers()`, a generator function `f(S, w)` or "mine.py:f".
+    `solver` is a name from `list_solvers()`, your own function or estimator, or "mine.py:f".
     The options are the solver's own, with `tol` (on the residual) and `max_steps` (for each
-    component).
+    component). An optimiser also takes `objective` and `gradient`.
     """
     settings = configure(SolverSource.of(solver, HERE).load(), options)
-    problem = X if isinstance(X, Problem) else Problem(X, scale=scale, ddof=ddof)
+    is_fresh = not isinstance(X, Problem)
+    problem = Problem(X, scale=scale, ddof=ddof) if is_fresh else X
     check_k(k, problem.d)
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
     if obstacle := settings.solver.obstacle(problem):
         raise InputError(obstacle)
-    return Fit(run_batch(Batch(settings, [problem], [0], k, check_start(start, problem), seed)))
+    with problem.snapshot.unchanged() if is_fresh else nullcontext():
+        check_fits(settings, problem)
+        run = Run(settings, problem, k, check_start(start, problem), seed)
+        return Fit(find_components([run]))

@@ -28,11 +28,11 @@ class Measured:
 def measured_rate(steps: Array, errors: Array) -> float:
     """One run's rate, from its angle errors at these steps; NaN if they show none."""
     columns = (np.asarray(values, dtype=float)[:, np.newaxis] for values in (steps, errors))
-    return float(measure(*columns).rate[0])
+    return float(fit_rates(*columns).rate[0])
 
 
 @np.errstate(all="ignore")
-def measure(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FLOOR) -> Measured:
+def fit_rates(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FLOOR) -> Measured:
     """Fit each run's last straight stretch on a log scale.
 
     Steps and errors are (slots, runs), with each run's errors first and NaN after them.
@@ -96,15 +96,22 @@ def measure(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FLOO
 
 
 @np.errstate(all="ignore")
-def slowest_part(along: Array, across: Array, steps: float, floor: float) -> float:
-    """The rate of the error's slowest part, given its parts at two steps as columns.
+def slowest_part(early: Array, late: Array, steps: Array, floor: Array) -> Array:
+    """The rate of the error's slowest part, given its parts (as rows) so many steps apart.
 
     With many variables the error is a sum of geometric terms, one along each other eigenvector.
     The slowest sets the rate in the end, though a run may stop before it dominates the sum.
     """
-    early, late = np.abs(across / along).T
-    visible = late > floor
-    return float((late / early)[visible].max() ** (1 / steps)) if visible.any() else np.nan
+    falls = np.where(np.abs(late) > floor, np.abs(late / early), np.nan)
+    return np.asarray(np.fmax.reduce(falls, axis=0, initial=np.nan) ** (1 / steps))
+
+
+def closed_up(values: Array, exists: Array) -> Array:
+    """Each column's existing values at its top, and NaN after them."""
+    packed = np.full((len(values) + 1, values.shape[1]), np.nan)
+    slots = np.where(exists, np.cumsum(exists, axis=0) - 1, len(values))
+    np.put_along_axis(packed, slots, values, axis=0)
+    return packed[:-1]
 
 
 def _total(values: Array, chosen: Array) -> Array:

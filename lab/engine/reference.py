@@ -1,6 +1,6 @@
 """The right answer, from an SVD of the centred data, and the angle from it to anything else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -11,7 +11,6 @@ from lab.core.arrays import EPS, Array
 from lab.core.directions import fix_signs
 from lab.core.problem import Problem
 from lab.solvers.svd import svd
-from lab.solvers.toolkit import norm
 
 TIE = 1e-9  # singular values this close, relative to their size, count as equal
 
@@ -30,7 +29,8 @@ class Reference:
         """The part of each column along this component, and its parts along the lesser ones."""
         parts = self.axes @ vectors
         if len(parts) < len(self.eigenvalues):  # what a thin SVD leaves out counts as one part
-            parts = np.vstack([parts, norm(vectors - self.axes.T @ parts)])
+            rest = np.linalg.norm(vectors - self.axes.T @ parts, axis=0)
+            parts = np.vstack([parts, rest])
         lesser = self.eigenvalues < self.eigenvalues[component] * (1 - 2 * TIE)
         return parts[component], parts[lesser]
 
@@ -40,7 +40,7 @@ _known: WeakKeyDictionary[Problem, Reference] = WeakKeyDictionary()
 
 def reference_for(problem: Problem) -> Reference:
     if problem not in _known:
-        eigenvalues, axes = svd.function(problem, problem.d)
+        eigenvalues, axes = svd(problem, problem.d)
         offset = np.abs(problem.mean / problem.scales).max()
         rounding = EPS * (4 * (max(problem.n, problem.d) * eigenvalues[0]) ** 0.5 + offset)
         if len(eigenvalues) < problem.d:
@@ -77,14 +77,28 @@ class Target:
         self.spectrum: Array = np.hstack([own**2, rivals]).T[:, which]  # (eigenvalues, runs)
         self.share_of_top: Array = (own[:, 0] ** 2 / eigenvalues[:, 0])[which]
         self.unique: Array = (size == 1)[which]
+        self.references, self.which = references, which  # each run's place among the references
         self._basis, self._null = basis.take(which, axis=2), null[which]
 
     def angles(self, vectors: Array, runs: Array | None = None) -> Array:
-        """The angle from the target to vectors of shape (d, steps, runs)."""
+        """The angle from the target to vectors of shape (steps, d, runs)."""
         basis = self._basis if runs is None else self._basis.take(runs, axis=2)
-        coordinates = np.einsum("tdr,dmr->tmr", basis, vectors)
-        along = norm(coordinates)
-        across = norm(vectors - np.einsum("tdr,tmr->dmr", basis, coordinates))
+        coordinates = np.einsum("tdr,mdr->mtr", basis, vectors)
+        along = lengths(coordinates)
+        across = lengths(vectors - np.einsum("tdr,mtr->mdr", basis, coordinates))
+        # arccos of the part along could not resolve an angle below 1.5e-8.
         angles: Array = np.arctan2(across, along)
         null = self._null if runs is None else self._null[runs]
         return np.where(null, np.arctan2(along, across), angles) if null.any() else angles
+
+    def by_reference(self, runs: Array) -> Iterator[tuple[Reference, Array]]:
+        """These runs, in groups that have the same problem."""
+        runs = runs[np.argsort(self.which[runs], kind="stable")]
+        places, firsts = np.unique(self.which[runs], return_index=True)
+        for place, group in zip(places, np.split(runs, firsts[1:]), strict=False):
+            yield self.references[place], group
+
+
+def lengths(vectors: Array) -> Array:
+    """Of vectors of shape (steps, d, runs)."""
+    return np.asarray(np.sqrt(np.einsum("mdr,mdr->mr", vectors, vectors)))

@@ -1,75 +1,48 @@
-"""What goes into the driver, and what comes out."""
+"""What some runs found, before anybody has looked at the right answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
 
 import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.directions import SIGN_TIE, fix_signs, unit
-from lab.core.problem import Problem
-from lab.engine.settings import Settings
-from lab.engine.trace import ERROR, Trace
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Runs of one solver on problems of one shape."""
-
-    settings: Settings
-    problems: Sequence[Problem]
-    repeats: Sequence[int]  # with the seed, these pick each run's random numbers
-    k: int = 1
-    start: Array | None = None
-    seed: int = 0
-    every_step: bool = True
+from lab.engine.record import Record
+from lab.engine.run import Run
+from lab.engine.status import ERROR
 
 
 @dataclass(frozen=True)
 class Solution:
+    """Each array has a row for each run, and then an entry for each component."""
+
+    runs: Sequence[Run]
     components: Array  # (runs, k, d): unit rows, signed by the rule; NaN after an error
-    variances: Array  # (runs, k), in the data's units
-    status: Array  # (runs, k)
-    steps: Array  # (runs, k)
-    batch: Batch
-    _make_traces: Callable[[], list[Trace]]
-
-    @cached_property
-    def traces(self) -> list[Trace]:
-        """One for each component."""
-        return self._make_traces()
+    variances: Array  # in working units
+    is_claimed: Array  # whether the solver itself gave the variance, which may then be wrong
+    status: Array
+    message: Array
+    records: Sequence[Record] = ()  # one for each component, unless the solver is direct
 
     @classmethod
-    def of_direct(
-        cls, batch: Batch, rows: Array, variances: Array, status: Array, message: Array
-    ) -> "Solution":
-        traces = partial(_traces_at_once, rows, variances, status, message)
-        steps = np.zeros(variances.shape, dtype=int)
-        in_units = _in_data_units(variances, batch)
-        return cls(fix_signs(rows), in_units, steps + status[:, np.newaxis], steps, batch, traces)
+    def of_records(cls, runs: Sequence[Run], records: Sequence[Record]) -> "Solution":
+        status = np.column_stack([record.status for record in records])
+        message = np.column_stack([record.message for record in records])
+        variances = np.column_stack([record.last.variance[0] for record in records])
+        claims = np.column_stack([record.claimed_variance for record in records])
+        is_claimed = np.not_equal(claims, np.array(None))
+        variances[is_claimed] = claims[is_claimed]
 
-    @classmethod
-    def of_traces(cls, batch: Batch, traces: list[Trace]) -> "Solution":
-        status = np.column_stack([trace.status for trace in traces])
-        steps, variances, residual = (
-            np.column_stack([getattr(trace, name)[-1] for trace in traces])
-            for name in ("step", "variance", "residual")
-        )
-        rows = unit(np.stack([trace.iterate[:, -1].T for trace in traces], axis=1).copy())
+        rows = unit(np.stack([record.last.iterates[0].T for record in records], axis=1).copy())
         rows[status == ERROR] = variances[status == ERROR] = np.nan
         # A rougher answer needs a wider tie, or its error would choose the sign.
-        roughness = np.fmax.accumulate(np.nan_to_num(residual), axis=1)  # errors are inherited
+        residuals = np.column_stack([record.last.residual[0] for record in records])
+        roughness = np.fmax.accumulate(np.nan_to_num(residuals), axis=1)  # errors are inherited
         tie = np.maximum(20 * np.minimum(roughness, 2e-3), SIGN_TIE)
         signed = fix_signs(rows, tie[..., np.newaxis])
-        return cls(signed, _in_data_units(variances, batch), status, steps, batch, traces.copy)
+        return cls(runs, signed, variances, is_claimed, status, message, records)
 
-
-def _traces_at_once(rows: Array, variances: Array, status: Array, message: Array) -> list[Trace]:
-    pairs = zip(rows.transpose(1, 2, 0), variances.T, strict=True)
-    return [Trace.at_once(vectors, variance, status, message) for vectors, variance in pairs]
-
-
-def _in_data_units(variances: Array, batch: Batch) -> Array:
-    units = np.array([[problem.unit] for problem in batch.problems])
-    return np.asarray(np.maximum(variances, 0) * units * units)
+    @property
+    def variances_in_data_units(self) -> Array:
+        units = np.array([[run.problem.unit] for run in self.runs])
+        return np.asarray(np.maximum(self.variances, 0) * units * units)

@@ -1,105 +1,100 @@
-"""Takes iterates from a solver's generator, and survives whatever the solver does."""
+"""Calls a solver in the form that it was written in, and survives whatever it does."""
 
-import reprlib
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lab.core.arrays import Array
-from lab.engine.operators import Matrix, Stack
-from lab.engine.trace import ERROR, RUNNING, STALLED
+from lab.core.arrays import Array, Iterates
+from lab.core.tally import Tally
+from lab.engine.answers import Nonsense, as_real, brief, read_answer
+from lab.engine.blocks import with_steady_signs
+from lab.engine.run import Search
+from lab.engine.settings import Settings, own_options
+from lab.engine.status import ANSWERED, CONVERGED, ENDED, ERROR, STALLED
 from lab.solvers.registry import Solver
-from lab.solvers.toolkit import dot
 
 
-class Nonsense(Exception):
-    """The solver gave something that is not an iterate."""
+def call(
+    settings: Settings, data: Any, start: Any, options: Mapping[str, Any], rng: Callable[[], Any]
+) -> Any:
+    """Call an iterative solver. `data` is S or the rows, and an optimiser gets its objective."""
+    solver, objective = settings.solver, settings.objective
+    if objective and solver.form.first == "objective":
+        data = objective.bind(data, **{name: options[name] for name in objective.options})
+    random = {"rng": rng()} if solver.options.takes_rng else {}
+    return solver.function(data, start.copy(), **own_options(solver, options), **random)
 
 
 class Stepper:
-    """Gives every kind of solver one face: iterates of shape (d, columns).
+    """One search's iterates. When they run out, `status` and `message` say why."""
 
-    A column is a run of a batch, or a component of a block solver.
-    """
+    def __init__(self, search: Search, data: Any, tally: Tally) -> None:
+        self._search, self._data = search, data
+        self.tally = tally
+        self.status, self.message = STALLED, ENDED
+        self.raised = False
+        self.claimed_variance: float | None = None
 
-    def __init__(
-        self,
-        solver: Solver,
-        S: Matrix | Stack,
-        start: Array,
-        options: Mapping[str, Any],
-        products: float = 0.0,
-    ) -> None:
-        self.status, self.message = RUNNING, ""
-        self._solver, self.S, self._columns = solver, S, start.shape[1]
-        self._start = start if isinstance(S, Stack) or solver.kind == "block" else start[:, 0]
-        self._iterates = self._run(options)
-        S.tally.products = products
-
-    def take(self, count: int) -> tuple[Array, Array]:
-        """Up to `count` iterates, as (d, steps, columns), and the products used by each."""
-        # NumPy is quickest along the axis that is contiguous: the runs, or a lone run's variables.
-        shape = (len(self._start), count, self._columns)
-        iterates = np.empty(shape, order="F" if self._columns == 1 else "C")
-        products = np.empty(count)
-        taken = 0
+    def iterates(self) -> Iterates:
+        """The start, and then a checked copy of each iterate."""
+        run, start = self._search.run, self._search.start
+        yield start
         try:
-            for taken, iterate in zip(range(1, count + 1), self._iterates, strict=False):
-                iterates[:, taken - 1] = iterate.reshape(len(iterate), -1)
-                products[taken - 1] = self.S.tally.products
+            returned = call(run.settings, self._data, start, run.settings.options, run.new_rng)
+            if not isinstance(returned, Iterator):
+                yield self._answer(returned)
+            elif run.settings.solver.kind == "block":
+                yield from with_steady_signs(self._checked(returned), start)
+            else:
+                yield from self._checked(returned)
         except (Exception, SystemExit) as error:
-            self.status, self.message = ERROR, describe_failure(error, self._solver)
-        if taken < count and self.status == RUNNING:
-            self.status, self.message = STALLED, "ended"
-        return iterates[:, :taken], products[:taken] * (np.nan if self._solver.plain else 1)
+            self.status, self.message = ERROR, describe_failure(error, run.settings.solver)
+            self.raised = not isinstance(error, Nonsense)
 
-    def _run(self, options: Mapping[str, Any]) -> Iterator[Array]:
-        solver, S = self._solver, self.S
-        given = S.entries() if solver.plain and isinstance(S, Matrix) else S
-        iterates = solver.function(given, self._start.copy(), **options)
-        if not isinstance(iterates, Iterator):
-            raise Nonsense(
-                f"returned {_brief(iterates)} rather than a generator. "
-                "Use `yield w` inside its loop."
-            )
-        last = self._start
-        for iterate in iterates:
-            iterate = iterate if isinstance(S, Stack) else self._checked(iterate)
-            if solver.kind == "block":  # factorising leaves each column's sign to chance
-                iterate = iterate * np.copysign(1, dot(iterate, last))
-            yield (last := iterate)
-        if last is self._start:
+    def _checked(self, iterates: Iterator[Any]) -> Iterates:
+        shape, has_yielded = self._search.start.shape, False
+        while True:
+            try:
+                iterate = next(iterates)
+            except StopIteration as end:
+                self.message = ending(end)
+                break
+            has_yielded = True
+            yield _as_iterate(iterate, shape)
+        if not has_yielded and self.message == ENDED:
             raise Nonsense("ended without yielding anything. Use `yield w` inside its loop.")
 
-    def _checked(self, iterate: Any) -> Array:
-        shape = self._start.shape
-        try:
-            vector = np.asarray(iterate)
-        except ValueError:  # ragged
-            vector = np.empty(0)
-        if vector.dtype.kind not in "fiu" or vector.shape not in (shape, (*shape, 1), (1, *shape)):
-            size = " × ".join(map(str, shape))
-            raise Nonsense(f"yielded {_brief(iterate)}, where {size} real numbers were expected.")
-        if not np.count_nonzero(vector):
-            raise Nonsense("yielded a vector of zeros, which has no direction.")
-        return vector.reshape(shape)
+    def _answer(self, returned: Any) -> Array:
+        """A function f(S, w) that returns its answer has taken one step, as far as we can see."""
+        S = self._search.space.matrix
+        components, variances = read_answer(returned, len(S), lambda rows: rows @ S)
+        self.status, self.message = CONVERGED, ANSWERED
+        self.claimed_variance = None if variances is None else variances[0]
+        return np.asarray(components[0])
+
+
+def ending(end: StopIteration) -> str:
+    return f"{ENDED} {end.value}" if isinstance(end.value, str) else ENDED
+
+
+def _as_iterate(iterate: Any, shape: tuple[int, ...]) -> Array:
+    vector = as_real(iterate)
+    if vector is None or (vector.shape != shape and vector.shape not in ((*shape, 1), (1, *shape))):
+        size = " × ".join(map(str, shape))
+        raise Nonsense(f"yielded {brief(iterate)}, where {size} real numbers were expected.")
+    if not np.count_nonzero(vector):
+        raise Nonsense("yielded a vector of zeros, which has no direction.")
+    return vector if vector.shape == shape else vector.reshape(shape)
 
 
 def describe_failure(error: BaseException, solver: Solver) -> str:
     if isinstance(error, Nonsense):
         return f"The solver {error}"
     home = getattr(getattr(solver.function, "__code__", None), "co_filename", None)
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == home
-    ]
-    place = f" in {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.filename == home and solver.source is solver.function]
+    place = f" in {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
     return f"The solver raised {type(error).__name__}{place}: {str(error)[:300].rstrip('.')}."
-
-
-def _brief(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return f"a {value.dtype} array of shape {value.shape}"
-    return reprlib.repr(value)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.errors import InputError
-from lab.engine.trace import MARKS
+from lab.engine.record import MARKS
 
 MAX_RUNS = 500_000  # a run of k components counts k times
 MEGABYTE = 1e6

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any

@@ -9,13 +9,14 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from time import perf_counter
 
 import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.problem import Problem
-from lab.engine.batch import Results, run_all
-from lab.engine.driver import takes_batches
+from lab.engine.batch import Results, run_all, run_together
+from lab.engine.driver import find_components
 from lab.engine.run import Run
 from lab.experiment.limits import recorded_steps
 from lab.experiment.plan import Plan
@@ -143,9 +144,9 @@ def _cut_small(piece: Piece) -> list[Piece]:
 def perform(plan: Plan, piece: Piece, steps: Array | None) -> Finished | Piece:
     """The piece comes back undone if it was meant as a batch, and its runs cannot go together."""
     runs = plan.runs(piece.solver, piece.trials)
-    if piece.only_as_a_batch and not takes_batches(runs[0].settings.solver, plan.size.d):
+    results = run_together(runs, steps) if piece.only_as_a_batch else run_all(runs, steps)
+    if results is None:
         return piece
-    results = run_all(runs, steps)
     if not plan.is_timed:
         return Finished(piece, results, None)
     seconds = np.array([time_alone(run) for run in runs])
@@ -156,4 +157,6 @@ def time_alone(run: Run) -> float:
     """A run's seconds, outside any batch and on a fresh problem: it pays for its own S."""
     used = run.problem
     fresh = Problem(used.X, scale=used.scale, ddof=used.ddof)
-    return run_all([replace(run, problem=fresh)], steps=np.zeros(1, dtype=int)).seconds
+    began = perf_counter()
+    find_components([replace(run, problem=fresh)])
+    return perf_counter() - began

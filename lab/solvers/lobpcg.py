@@ -1,29 +1,37 @@
+from typing import Any
+
 import numpy as np
 
-from lab.core.arrays import Array
+from lab.core.arrays import Array, Iterates
+from lab.solvers.common.subspaces import new_direction, principal_axes
 from lab.solvers.registry import iterative
-from lab.solvers.subspaces import krylov_rate, new_direction, principal_axes
-from lab.solvers.toolkit import Covariance, Iterates, dot, normalise
 
 
-@iterative(rate=krylov_rate, rate_is_bound=True)
-def lobpcg(S: Covariance, w: Array) -> Iterates:
+def plane_of_last_step(best: Array) -> Any:
+    """Two orthonormal columns, in Q's coordinates: the new w, and what the old w adds to it."""
+    old = np.eye(len(best))[0]
+    plane, triangle = np.linalg.qr(np.column_stack([best, old]))
+    return plane * np.sign(triangle[0, 0])
+
+
+@iterative()
+def lobpcg(S: Array, w: Array) -> Iterates:
     """The best vector in the span of w, its residual and the last step (Knyazev's LOBPCG).
 
-    It keeps three vectors where Lanczos keeps them all, yet runs near the same bound, without
-    a guarantee. The three grow parallel as it converges, so they are kept orthonormal, in Q.
+    It keeps three vectors where Lanczos keeps many. It is often nearly as fast, but no formula
+    gives its rate. The three grow parallel as it converges, so they are kept orthonormal, in Q.
     """
-    Q = normalise(w)[:, np.newaxis]
+    Q = w[:, np.newaxis] / np.linalg.norm(w)
     SQ = S @ Q
     while True:
         w, Sw = Q[:, 0], SQ[:, 0]
-        residual = new_direction(Sw - dot(w, Sw) * w, Q)
+        residual = new_direction(Sw - (w @ Sw) * w, Q)
         if residual is not None:
-            Q, SQ = np.column_stack([Q, residual]), np.column_stack([SQ, S @ residual])
+            Q = np.column_stack([Q, residual])
+            SQ = np.column_stack([SQ, S @ residual])
         best = principal_axes(Q.T @ SQ)[:, 0]
         yield Q @ best
 
-        # Keep the plane of the new w and the old. S·Q follows along, with no further product.
-        plane, triangle = np.linalg.qr(np.column_stack([best, np.eye(len(best))[0]]))
-        plane *= np.sign(triangle[0, 0])
-        Q, SQ = Q @ plane, SQ @ plane
+        plane = plane_of_last_step(best)
+        Q = Q @ plane
+        SQ = SQ @ plane  # S·Q follows along, with no further product

@@ -1,44 +1,67 @@
 from itertools import count
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from lab.core.arrays import EPS, Array
-from lab.core.options import NonNegative
+from lab.core.arrays import EPS, Array, Iterates
+from lab.core.options import InDataUnits, NonNegative
+from lab.core.reason import Evidence, Reason
+from lab.solvers.common.theory import Theory
 from lab.solvers.registry import iterative
-from lab.solvers.toolkit import Covariance, Iterates, Theory, dot, norm, normalise
+
+Weight = Annotated[NonNegative, InDataUnits]
 
 
-def rate(theory: Theory, *, beta: float | None) -> Array:
+def best_beta(second_eigenvalue: Any) -> Any:
+    return second_eigenvalue**2 / 4
+
+
+def estimate_ratio(step: int, residual: Any, last_residual: Any) -> Any:
+    """r = λ₂/λ₁, from how fast the residual falls (Austin, Pollock and Zhu, arXiv 2403.09618)."""
+    if step < 2:
+        return 0.0
+    fall = np.minimum(residual / last_residual, 1)
+    if step == 2:  # the steps so far had no momentum, so their rate was r itself
+        return fall
+    return 2 * fall / (1 + fall**2)  # the rate at the best β, solved for r
+
+
+def rate(theory: Theory, *, beta: float | None) -> Any:
     """Along eigenvector i, w grows by the larger root μ of μ² − λᵢμ + β = 0."""
-    weight = theory.others[0] ** 2 / 4 if beta is None else beta
+    weight = best_beta(theory.others[0]) if beta is None else beta
     growth = np.abs(theory.eigenvalues + np.sqrt(theory.eigenvalues**2 - 4 * weight + 0j))
-    return np.asarray(growth[1] / growth[0])
+    return growth[1] / growth[0]
 
 
-@iterative(batched=True, rate=rate)
-def momentum(S: Covariance, w: Array, *, beta: NonNegative | None = None) -> Iterates:
+def diagnose(run: Evidence, *, beta: float | None) -> Reason | None:
+    limit = run.eigenvalue**2 / 4
+    if beta is None or beta < limit or run.status == "converged":
+        return None
+    cause = f"The beta {beta:g} is too large: from λ²/4 = {limit:.3g} on, w turns for ever."
+    return Reason(cause, {"beta": None})
+
+
+@iterative(rate=rate, diagnose=diagnose)
+def momentum(S: Array, w: Array, *, beta: Weight | None = None) -> Iterates:
     """Power iteration with momentum: w₊ = Sw − βw₋, both rescaled together.
 
-    The best β is λ₂²/4, with rate r/(1 + √(1 − r²)): steps grow as 1/√gap, not 1/gap. From
-    β = λ₁²/4 on, w turns for ever. By default r is estimated from how fast the residual falls
-    (Austin, Pollock and Zhu, arXiv 2403.09618).
+    The best β is λ₂²/4, with rate r/(1 + √(1 − r²)): steps grow as 1/√gap, not 1/gap.
+    By default λ₂ is estimated as the run goes.
     """
-    w = normalise(w)
+    w = w / np.linalg.norm(w)
     previous = np.zeros_like(w)
-    r: Any = 0.0
     last_residual = np.inf
     for step in count():
         Sw = S @ w
-        variance = dot(w, Sw)
-        residual = norm(Sw - variance * w) + EPS * variance  # never zero: it is divided by
-        fall = np.minimum(residual / last_residual, 1)
-        if step >= 2:
-            # After plain steps the fall is r itself; after momentum, solve the rate for r.
-            r = fall if step == 2 else 2 * fall / (1 + fall**2)
-        weight = (r * variance) ** 2 / 4 if beta is None else beta
+        weight = beta
+        if beta is None:
+            variance = w @ Sw
+            residual = np.linalg.norm(Sw - variance * w) + EPS * variance  # never zero
+            weight = best_beta(estimate_ratio(step, residual, last_residual) * variance)
+            last_residual = residual
 
         following = Sw - weight * previous
-        length = norm(following)
-        previous, w, last_residual = w / length, following / length, residual
+        length = np.linalg.norm(following)
+        previous = w / length
+        w = following / length
         yield w

@@ -1,35 +1,40 @@
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
-from lab.core.arrays import Array
-from lab.core.options import Positive
-from lab.solvers.descent import descend, descent_rate, error
+from lab.core.arrays import Array, Iterates
+from lab.core.options import Positive, StepSize
+from lab.objectives.common.bound import Objective
+from lab.objectives.common.derivatives import Difference
+from lab.objectives.inverse_variance import inverse_variance
+from lab.solvers.common.theory import Theory
 from lab.solvers.registry import iterative
-from lab.solvers.toolkit import Covariance, Iterates, norm, unit_vectors
-
-Difference = Literal["forward", "central"]
 
 
-def numerical_gradient(S: Covariance, w: Array, h: float | None, difference: Difference) -> Array:
-    """∇E from nudging each coordinate of w in turn by h."""
-    if h is None:
-        # Truncation and rounding balance at the cube root (central) or square root of 2e-16.
-        h = (6e-6 if difference == "central" else 1.5e-8) * norm(w)
-    here = w[:, np.newaxis]
-    nudges = h * unit_vectors(w.shape)  # a column for each coordinate
-    if difference == "forward":
-        errors = error(S, np.concatenate([here, here + nudges], axis=1))
-        return np.asarray((errors[1:] - errors[0]) / h)
-    return np.asarray((error(S, here + nudges) - error(S, here - nudges)) / (2 * h))
+def descend(objective: Objective, w: Array, step_size: float | None) -> Iterates:
+    while True:
+        alpha = objective.natural_step(w) if step_size is None else step_size
+        w = w - alpha * objective.gradient(w)
+        yield w
 
 
-@iterative(batched=True, memoryless=True, finite_differences=True, rate=descent_rate)
+def rate(theory: Theory, *, step_size: float | None, **_: object) -> Any:
+    """The largest |1 − 2α(λ₁ − λᵢ)/(λ₁²‖w‖²)|, which is (1 + r)/2 at the default step."""
+    alpha = theory.top * theory.length**2 / 4 if step_size is None else step_size
+    curvature = 2 * (theory.top - theory.others) / (theory.top * theory.length) ** 2
+    return np.abs(1 - alpha * curvature).max()
+
+
+def pairing(*, h: float | None, difference: Difference, **_: object) -> dict[str, Any]:
+    return {"objective": "inverse_variance", "gradient": difference, "h": h}
+
+
+@iterative(rate=rate, pairing=pairing)
 def numerical_gd(
-    S: Covariance,
+    S: Array,
     w: Array,
     *,
-    step_size: Positive | None = None,
+    step_size: StepSize | None = None,
     h: Positive | None = None,
     difference: Difference = "central",
 ) -> Iterates:
@@ -39,4 +44,5 @@ def numerical_gd(
     differences, and h² with central ones. Too small an h drowns the difference in rounding.
     A fixed step size suits one choice of units only.
     """
-    return descend(S, w, lambda w: numerical_gradient(S, w, h, difference), step_size)
+    objective = Objective(inverse_variance, S, difference, h, options={})
+    yield from descend(objective, w, step_size)

@@ -1,21 +1,23 @@
+from typing import Any
+
 import numpy as np
 
-from lab.core.arrays import Array
+from lab.core.arrays import Array, Iterates
 from lab.core.options import Whole
+from lab.solvers.common.subspaces import principal_axes
+from lab.solvers.common.theory import Theory
 from lab.solvers.registry import block
-from lab.solvers.subspaces import principal_axes
-from lab.solvers.toolkit import Covariance, Iterates, Theory
 
 
-def rate(theory: Theory, *, oversampling: int) -> Array:
+def rate(theory: Theory, *, oversampling: int) -> Any:
     """The first eigenvalue that the sketch has no room for, over the one sought."""
     beyond = theory.eigenvalues[theory.wanted + oversampling :]
-    return np.asarray(beyond.max(axis=0, initial=0) / theory.top)
+    return beyond[0] / theory.top if len(beyond) else 0.0
 
 
 @block(rate=rate)
 def randomized_svd(
-    S: Covariance, W: Array, *, rng: np.random.Generator, oversampling: Whole = 10
+    S: Array, W: Array, *, rng: np.random.Generator, oversampling: Whole = 10
 ) -> Iterates:
     """A random sketch of k + p directions, sharpened by power steps (Halko, Martinsson, Tropp).
 
@@ -23,7 +25,8 @@ def randomized_svd(
     after a fixed few steps, which is silently rough on a flat spectrum; here the residual decides.
     """
     d, k = W.shape
-    sketch = np.hstack([W, rng.standard_normal((d, min(oversampling, d - k)))])
+    spare = rng.standard_normal((d, min(oversampling, d - k)))
+    sketch = np.hstack([W, spare])
     while True:
         Q, _ = np.linalg.qr(sketch)
         SQ = S @ Q

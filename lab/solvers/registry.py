@@ -1,87 +1,91 @@
-"""What a solver is, the decorators that declare one, and the list of them all."""
+"""What a solver is, the decorators that attach facts to one, and the list of them all."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
-from typing import Any, Literal, SupportsIndex, TypedDict, Unpack
+from types import FunctionType
+from typing import Any, Literal, TypeVar
 
-from lab.core.arrays import Array
 from lab.core.discovery import declared_in
 from lab.core.errors import InputError, unknown
 from lab.core.options import Options
 from lab.core.problem import Problem
+from lab.core.reason import Reason
+from lab.solvers.common.forms import FORMS, Form, as_function, form_of, is_estimator
 
 Function = Callable[..., Any]
+Decorated = TypeVar("Decorated", bound=Function)
 
 
 @dataclass(frozen=True)
 class Solver:
+    """A function, and what is known about it. A decorator may declare any field after `kind`."""
+
+    source: Any  # the function or estimator, as it was given
     function: Function
     name: str
+    form: Form
     kind: Literal["direct", "iterative", "block"]
-    plain: bool = False  # a user's generator: it gets ordinary arrays, and copies of them
-    batched: bool = False  # its text also works with a last axis of runs
-    memoryless: bool = False  # begun again from any iterate, it goes on exactly as before
-    stochastic: bool = False  # it samples the data's rows, so its error need not fall each step
+
     obstacle: Callable[[Problem], str | None] = lambda problem: None  # why it does not apply
-    rate: Callable[..., Array] | None = None  # theory's factor on the angle error, each step
+    rate: Function | None = None  # of (theory, **options): the factor on the angle, each step
     rate_is_bound: bool = False
+    stable_below: Function | None = None  # of (theory, **options): the largest stable step size
+    diagnose: Callable[..., Reason | None] | None = None  # of (evidence, **options)
+    pairing: Callable[..., Mapping[str, Any]] | None = None  # of (**options): its own objective
+    stochastic: bool = False  # it samples the data's rows, so its error need not fall each step
     sublinear: bool = False  # its error falls like a power of the step, at no fixed rate
     finite_differences: bool = False  # its gradient is an estimate, so its error has a floor
     tol: float = 1e-9
     max_steps: int = 20_000
     agree_within_rad: float = 1e-5
 
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        """By name: the decorator has taken the function's place in its module."""
-        if self.plain or _registry().get(self.name) is self:
-            return find_solver, (self.function if self.plain else self.name,)
-        return super().__reduce_ex__(protocol)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return find_solver, (self.source,)  # some facts are lambdas, which pickle refuses
 
     @cached_property
     def options(self) -> Options:
-        return Options(self.function, skip=2)
+        return Options(self.function, skip=2 if self.form.second else 1)
 
     @property
     def summary(self) -> str:
         return (inspect.getdoc(self.function) or "").partition("\n")[0]
 
 
-class Traits(TypedDict, total=False):
-    """What a decorator may declare; see `Solver`."""
-
-    batched: bool
-    memoryless: bool
-    stochastic: bool
-    obstacle: Callable[[Problem], str | None]
-    rate: Callable[..., Array]
-    rate_is_bound: bool
-    sublinear: bool
-    finite_differences: bool
-    tol: float
-    max_steps: int
-    agree_within_rad: float
-
-
-def direct(**traits: Unpack[Traits]) -> Callable[[Function], Solver]:
+def direct(**facts: Any) -> Callable[[Decorated], Decorated]:
     """`f(problem, k)` returns the variances and the components (as rows), largest first."""
-    return lambda function: Solver(function, function.__name__, "direct", **traits)
+    return _attach("direct", facts)
 
 
-def iterative(**traits: Unpack[Traits]) -> Callable[[Function], Solver]:
+def iterative(**facts: Any) -> Callable[[Decorated], Decorated]:
     """`f(S, w)` yields ever better guesses at the first component, starting from w."""
-    return lambda function: Solver(function, function.__name__, "iterative", **traits)
+    return _attach("iterative", facts)
 
 
-def block(**traits: Unpack[Traits]) -> Callable[[Function], Solver]:
+def block(**facts: Any) -> Callable[[Decorated], Decorated]:
     """`f(S, W)` yields guesses at the first k components: k orthonormal columns, in order."""
-    return lambda function: Solver(function, function.__name__, "block", **traits)
+    return _attach("block", facts)
+
+
+def _attach(kind: str, facts: dict[str, Any]) -> Callable[[Decorated], Decorated]:
+    names = [field.name for field in fields(Solver)]
+    known = names[names.index("kind") + 1 :]
+    for fact in facts:
+        if fact not in known:
+            raise unknown("fact about a solver:", fact, known)
+
+    def decorate(function: Decorated) -> Decorated:
+        vars(function)["facts"] = {"kind": kind, **facts}
+        return function
+
+    return decorate
 
 
 @cache
 def _registry() -> dict[str, Solver]:
-    return declared_in("lab.solvers", Solver)
+    functions = declared_in("lab.solvers", FunctionType)
+    return {name: _describe(each) for name, each in functions.items() if hasattr(each, "facts")}
 
 
 def list_solvers() -> list[str]:
@@ -89,14 +93,23 @@ def list_solvers() -> list[str]:
     return list(_registry())
 
 
-def find_solver(solver: str | Solver | Function) -> Solver:
-    """A registered solver by name, or a user's generator `f(S, w)` as a solver."""
+def find_solver(solver: Any) -> Solver:
+    """A registered solver by name, or a user's function or estimator as a solver."""
     if isinstance(solver, Solver):
         return solver
-    if callable(solver):
-        return Solver(solver, getattr(solver, "__name__", "solver"), "iterative", plain=True)
+    if callable(solver) or is_estimator(solver):
+        return _describe(solver)
     if not isinstance(solver, str):
-        raise InputError(f"A solver is a name or a generator function f(S, w), not {solver!r}.")
+        raise InputError(f"{solver!r} is neither a solver nor the name of one. {FORMS}")
     if solver not in _registry():
         raise unknown("solver", solver, _registry())
     return _registry()[solver]
+
+
+def _describe(source: Any) -> Solver:
+    function = as_function(source) if is_estimator(source) else source
+    name = getattr(function, "__name__", "solver")
+    facts = dict(getattr(function, "facts", {}))
+    form = form_of(function, name, is_iterative=facts.get("kind") in ("iterative", "block"))
+    facts.setdefault("kind", "iterative" if form.second == "w" else "direct")
+    return Solver(source, function, name, form, **facts)

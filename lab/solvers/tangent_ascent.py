@@ -1,21 +1,29 @@
+from typing import Any
+
 import numpy as np
 
-from lab.core.arrays import Array
-from lab.core.options import Positive
+from lab.core.arrays import Array, Iterates
+from lab.core.options import StepSize
+from lab.solvers.common.theory import Theory
 from lab.solvers.registry import iterative
-from lab.solvers.toolkit import Covariance, Iterates, Theory, dot, normalise
-
-# The default is η = BOLDNESS/σ². At 1/2 the method is power iteration, and past 1 it can cycle.
-BOLDNESS = 0.75
 
 
-def rate(theory: Theory, *, step_size: float | None) -> Array:
-    eta = BOLDNESS / theory.top if step_size is None else step_size
-    return np.asarray(np.abs(1 - 2 * eta * (theory.top - theory.others)).max(axis=0))
+def natural_step(variance: Any) -> Any:
+    """At 0.5/σ² the method is power iteration, and past 1/σ² it can cycle. This lies between."""
+    return 0.75 / variance
 
 
-@iterative(batched=True, memoryless=True, rate=rate)
-def tangent_ascent(S: Covariance, w: Array, *, step_size: Positive | None = None) -> Iterates:
+def rate(theory: Theory, *, step_size: float | None) -> Any:
+    eta = natural_step(theory.top) if step_size is None else step_size
+    return np.abs(1 - 2 * eta * (theory.top - theory.others)).max()
+
+
+def stable_below(theory: Theory, **_: object) -> Any:
+    return 1 / (theory.top - theory.others[-1])
+
+
+@iterative(rate=rate, stable_below=stable_below)
+def tangent_ascent(S: Array, w: Array, *, step_size: StepSize | None = None) -> Iterates:
     """Climb along the sphere's tangent: w ← normalise(w + 2η(Sw − σ²w)).
 
     The rate is the largest |1 − 2η(λ₁ − λᵢ)|. Past η = 1/(λ₁ − λ_d) each step overshoots by
@@ -23,7 +31,9 @@ def tangent_ascent(S: Covariance, w: Array, *, step_size: Positive | None = None
     """
     while True:
         Sw = S @ w
-        variance = dot(w, Sw) / dot(w, w)
-        eta = BOLDNESS / variance if step_size is None else step_size
-        w = normalise(w + 2 * eta * (Sw - variance * w))
+        variance = w @ Sw / (w @ w)
+        tangent = Sw - variance * w
+        eta = natural_step(variance) if step_size is None else step_size
+        w = w + 2 * eta * tangent
+        w = w / np.linalg.norm(w)
         yield w

@@ -1,18 +1,25 @@
+from typing import Any
+
 import numpy as np
 
-from lab.core.arrays import Array
-from lab.core.options import Count, Positive
+from lab.core.arrays import Array, Iterates
+from lab.core.options import Count, StepSize
+from lab.solvers.common.sampling import estimate_product, mini_batches
 from lab.solvers.registry import iterative
-from lab.solvers.toolkit import Covariance, Iterates, norm, normalise
+
+
+def natural_step(S_anchor: Array, batches: int) -> Any:
+    """The noise of an epoch grows as √batches, and ‖Sw‖ cancels the units."""
+    return 1 / (np.sqrt(batches) * np.linalg.norm(S_anchor))
 
 
 @iterative(stochastic=True, max_steps=5_000)
 def vr_pca(
-    S: Covariance,
+    X: Array,
     w: Array,
     *,
     rng: np.random.Generator,
-    step_size: Positive | None = None,
+    step_size: StepSize | None = None,
     batches: Count = 16,
 ) -> Iterates:
     """Oja's rule with the noise taken out (Shamir, arXiv 1409.2848). A step is one epoch.
@@ -21,11 +28,14 @@ def vr_pca(
     since: Sw ≈ S·anchor + S_b(w − anchor). That noise fades as w settles, so η can stay fixed
     and the error falls linearly. Too large an η lets the noise win.
     """
-    w = normalise(w)
+    w = w / np.linalg.norm(w)
     while True:
-        anchor, S_anchor = w, S @ w
-        epoch = S.mini_batches(rng, batches)
-        eta = 1 / (np.sqrt(len(epoch)) * norm(S_anchor)) if step_size is None else step_size
-        for S_b in epoch:
-            w = normalise(w + eta * (S_anchor + S_b @ (w - anchor)))
+        anchor = w
+        S_anchor = estimate_product(X, anchor, len(X))
+        epoch = mini_batches(X, batches, rng)
+        eta = natural_step(S_anchor, len(epoch)) if step_size is None else step_size
+        for rows in epoch:
+            change = estimate_product(rows, w - anchor, len(X) / len(epoch))
+            w = w + eta * (S_anchor + change)
+            w = w / np.linalg.norm(w)
         yield w

@@ -102,9 +102,9 @@ def yielding(value):
     [
         (raises, "error", "ZeroDivisionError in test_failures.py, line"),
         (exits, "error", "SystemExit"),
-        (returns, "error", "rather than a generator"),
+        (returns, "converged", "It ended"),
         (never_yields, "error", "without yielding"),
-        (lambda S: iter([]), "error", "TypeError"),
+        (lambda S: None, "error", "Use `return`"),
         (yielding("text"), "error", "yielded 'text'"),
         (yielding(None), "error", "yielded None"),
         (yielding([[1], [1, 2]]), "error", "2 real numbers"),
@@ -267,7 +267,7 @@ def test_an_iterate_that_shrinks_away_keeps_its_true_error():
     [
         ("autoencoder", {"max_steps": 10}, "still improving"),
         ("vr_pca", {"max_steps": 3}, "still improving"),
-        ("rayleigh_quotient", {"warm_start": False}, "Leave warm_start out"),
+        ("rayleigh_quotient", {"warm_start": False}, "Set warm_start to true"),
         ("gradient_ascent", {"step_size": 1e-30}, "lost in rounding"),
     ],
 )

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.engine.rates import measure, measured_rate
+from lab.engine.rates import fit_rates, measured_rate
 
 
 @given(rate=st.floats(0.05, 0.99), floor=st.sampled_from([0, 1e-12, 1e-9, 1e-7]))
@@ -23,7 +23,7 @@ def test_a_faster_early_phase_is_left_out():
 @pytest.mark.parametrize("order", [2, 3])
 def test_a_higher_order_has_no_rate(order):
     errors = np.maximum(0.3 ** (order ** np.arange(7.0)), 1e-16)[:, np.newaxis]
-    found = measure(np.arange(7.0)[:, np.newaxis], errors)
+    found = fit_rates(np.arange(7.0)[:, np.newaxis], errors)
     assert found.order[0] == order
     assert np.isnan(found.rate[0])
 

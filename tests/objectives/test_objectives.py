@@ -63,7 +63,7 @@ def test_a_difference_counts_the_evaluations_that_it_takes():
     for method, evaluations in {"exact": 0, "autograd": 0, "forward": 4, "central": 6}.items():
         objective = choose("low_rank", gradient=method).bind(S)
         objective.gradient(POINT)
-        assert (objective.evaluations, objective.gradient_evaluations) == (evaluations, 1)
+        assert objective.tally.read()[1:] == (evaluations, 1)
 
 
 def my_loss(S, w, *, weight: float = 1):

@@ -2,14 +2,9 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import lab
 from lab.data.sets import load_data_set
-from lab.solvers.descent import error
-from lab.solvers.differentiable import automatic_gradient
-from lab.solvers.numerical_gd import numerical_gradient
 
 TEXTBOOK = {
     "ddof": 0,
@@ -43,22 +38,6 @@ def test_the_textbook_recipe_fails_in_other_units_and_says_why(six_points):
     assert (fit.status, fit.verdict) == ("max_steps", "inaccurate")
     assert "68.64°" in fit.reason
     assert "too small for these units" in fit.reason
-
-
-@given(seed=st.integers(0, 2**32), d=st.integers(2, 7))
-def test_numerical_analytic_and_automatic_gradients_agree(seed, d):
-    rng = np.random.default_rng(seed)
-    S, w = np.cov(rng.standard_normal((30, d)).T), rng.standard_normal(d)
-    variance = w @ S @ w / (w @ w)
-    analytic = -2 * (S @ w - variance * w) / (w @ w * variance**2)
-    size = 1 / (variance * np.linalg.norm(w))
-    np.testing.assert_allclose(automatic_gradient(error, S)(w), analytic, atol=1e-13 * size)
-    np.testing.assert_allclose(
-        numerical_gradient(S, w, None, "central"), analytic, atol=1e-9 * size
-    )
-    np.testing.assert_allclose(
-        numerical_gradient(S, w, None, "forward"), analytic, atol=1e-6 * size
-    )
 
 
 @pytest.mark.parametrize("r", [0.2, 0.6, 0.95])

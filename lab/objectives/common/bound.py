@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lab.core.arrays import Array
+from lab.core.tally import Tally
 from lab.objectives.common.derivatives import (
     automatic_gradient,
     automatic_hessian,
@@ -46,7 +47,7 @@ class Objective:
         if formula.defaults:
             self._options = with_defaults(formula, options, self._totals)
         self._stiffest: Array | None = None
-        self.evaluations = self.gradient_evaluations = self.hessian_evaluations = 0
+        self.tally: Tally = getattr(S, "tally", None) or Tally()  # in the lab, S brings its run's
 
     def __call__(self, w: Array) -> Any:
         constant = self._formula.constant
@@ -54,11 +55,11 @@ class Objective:
 
     def varying_part(self, w: Array) -> Any:
         """The value without its constant term. Compare these: they keep more digits of a change."""
-        self.evaluations += 1
+        self.tally.evaluations += 1
         return self._function(w)
 
     def gradient(self, w: Array) -> Any:
-        self.gradient_evaluations += 1
+        self.tally.gradient_evaluations += 1
         if self._method == "forward" or self._method == "central":
             return finite_differences(self.varying_part, w, self._method, self._h)
         if self._method == "exact" and self._formula.gradient:
@@ -66,7 +67,6 @@ class Objective:
         return automatic_gradient(self._function, w)
 
     def hessian(self, w: Array) -> Any:
-        self.hessian_evaluations += 1
         if self._formula.hessian:
             return self._formula.hessian(self._S, w, **self._options)
         if self._method in ("exact", "autograd"):

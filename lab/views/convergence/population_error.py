@@ -8,8 +8,8 @@ from lab.core.arrays import Array
 from lab.core.directions import angle_between
 from lab.core.errors import InputError
 from lab.core.variances import to_correlations
-from lab.engine.judge import MAX_LISTED_VARIABLES
 from lab.engine.study import Study
+from lab.engine.tables import MAX_LISTED_VARIABLES
 from lab.report.style import ink, legend_beside, log_axis, note, shorten
 from lab.report.tables import as_frame, from_rows, stacked
 from lab.views.convergence.curves import (

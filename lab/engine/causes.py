@@ -1,0 +1,180 @@
+"""The usual causes of a failed run. Each looks at the evidence, and the first that fits is given.
+
+A cause is named only on evidence. Where none fits, the reason says what was seen and no more.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from lab.core.reason import Evidence, Reason, Remedy
+from lab.engine.settings import STEP_LIMIT, Settings, own_options
+from lab.engine.status import ANSWERED, ENDED, NOT_FINITE
+from lab.engine.step_sizes import mistuned_step
+
+NEW_START: Remedy = {"start": None}
+SMALL_GAP = 0.02
+
+
+def find_cause(run: Evidence, settings: Settings) -> Reason:
+    reasons = (suspect(run, settings) for suspect in _SUSPECTS)
+    return next(filter(None, reasons), Reason(""))
+
+
+def angle_text(radians: float) -> str:
+    return f"{math.degrees(radians):.2f}°" if radians >= 0.01 else f"{radians:.1e} rad"
+
+
+def _start_without_variance(run: Evidence, settings: Settings) -> Reason | None:
+    if run.start_variance < 1e-14 and not run.agrees:
+        return Reason(
+            "The start has no variance: it is at right angles to all the data, so Sw is zero and "
+            "1/variance is infinite.",
+            NEW_START,
+        )
+    return None
+
+
+def _earlier_component(run: Evidence, settings: Settings) -> Reason | None:
+    deflated = settings.solver.kind == "iterative" and run.status == "converged"
+    if deflated and run.inherited_error >= min(run.error / 2, 1):
+        return Reason(
+            f"It inherits the error of an earlier component ({angle_text(run.inherited_error)}), "
+            "to which it must stay at right angles."
+        )
+    return None
+
+
+def _start_on_another_eigenvector(run: Evidence, settings: Settings) -> Reason | None:
+    if not run.rival or run.share_of_top < 1e-12 or run.message == ANSWERED:
+        return None
+    if run.start_residual < 1e-6 and run.start_error > 1.5:
+        cause = f"The start is another eigenvector, PC{run.rival}, where the gradient is zero too."
+        return Reason(cause, NEW_START)
+    if run.residual <= 1e-3 and run.start_error > math.pi / 2 - 1e-8:
+        return Reason(
+            f"It found another eigenvector, PC{run.rival}, because the start is at right angles "
+            f"to PC{run.component}.",
+            NEW_START,
+        )
+    return None
+
+
+def _solvers_own(run: Evidence, settings: Settings) -> Reason | None:
+    solver = settings.solver
+    return (
+        solver.diagnose(run, **own_options(solver, settings.options)) if solver.diagnose else None
+    )
+
+
+def _loose_tolerance(run: Evidence, settings: Settings) -> Reason | None:
+    """Near the answer, the angle is at most the residual over the gap."""
+    stopped_by_tol = run.status == "converged" and run.message != ANSWERED
+    explains_it = run.residual >= math.sin(2 * run.error) * run.gap / 4
+    if not stopped_by_tol or not explains_it or (run.rival and run.residual < 1e-6):
+        return None
+    needed = rounded(settings.agree_within_rad * run.gap / 10)
+    if needed < 1e-15 / run.share_of_top:
+        return _squaring(run, settings) or Reason(_gap_text(run), {"solver": "svd"})
+    remedy = {"tol": min(needed, rounded(settings.tol / 10))}
+    if run.gap < SMALL_GAP and (run.gap < 1e-3 or settings.tol <= settings.solver.tol):
+        return Reason(f"{_gap_text(run)} So a small residual leaves a large angle.", remedy)
+    return Reason(f"At this gap, tol {settings.tol:g} is too loose for the angle asked.", remedy)
+
+
+def _another_eigenvector(run: Evidence, settings: Settings) -> Reason | None:
+    if not run.rival or run.share_of_top < 1e-12 or run.status != "converged":
+        return None
+    found = f"It found another eigenvector, PC{run.rival}"
+    if settings.solver.kind == "direct" or run.message == ANSWERED:
+        return Reason(f"{found}. The components must be in order, with the largest variance first.")
+    return Reason(f"{found}: a small residual accepts any of them.")
+
+
+def _squaring(run: Evidence, settings: Settings) -> Reason | None:
+    direct = settings.solver.kind == "direct"
+    if run.status == "converged" and run.share_of_top * (run.gap if direct else 1) < 1e-9:
+        return Reason(
+            f"Its eigenvalue is {run.share_of_top:.0e} of the largest, and rounding in S swamps "
+            "what sets it apart. The SVD never squares the data.",
+            {"solver": "svd"},
+        )
+    return None
+
+
+def _finite_differences(run: Evidence, settings: Settings) -> Reason | None:
+    if not settings.by_differences or run.status == "converged":
+        return None
+    due = math.tan(run.start_error) * min(run.rate, 1) ** run.steps
+    is_stuck = run.status != "max_steps" and run.rate < 1 - 1e-9
+    if not (is_stuck or due < run.error / 10 or (math.isnan(run.rate) and not run.is_falling)):
+        return None
+    remedy: dict[str, Any] = {"h": None} if settings.options.get("h") is not None else {}
+    forward = [
+        name for name in ("difference", "gradient") if settings.options.get(name) == "forward"
+    ]
+    remedy = remedy or dict.fromkeys(forward, "central")
+    cause = "That is the finite-difference floor: the estimated gradient cannot point any closer."
+    return Reason(cause, remedy if settings.objective else {})
+
+
+def _as_asked(run: Evidence, settings: Settings) -> Reason | None:
+    if run.agrees and settings.tol == 0:
+        return Reason("With tol: 0 it was asked to use every step.")
+    if run.agrees and run.status == "stalled":
+        return Reason(f"That is close, though its residual, {run.residual:.0e}, stayed above tol.")
+    return None
+
+
+def _cut_short(run: Evidence, settings: Settings) -> Reason | None:
+    if run.message == ENDED and run.is_falling:
+        return Reason("Its error was still falling. The lab can stop a `while True` loop itself.")
+    if run.message == NOT_FINITE and not 1e-50 < run.growth < 1e50:
+        return Reason("Nothing keeps the length of w in range.")
+    if run.status == "stalled" and run.residual > 1e-6:
+        return Reason(f"Its residual is still {run.residual:.0e}, so this is not an eigenvector.")
+    return None
+
+
+def _out_of_steps(run: Evidence, settings: Settings) -> Reason | None:
+    is_on_its_way = run.is_falling or run.measured_rate < 1 or (run.rate < 1 and run.steps < 64)
+    if run.status != "max_steps":
+        return None
+    if not is_on_its_way:
+        return Reason("Its error goes up and down, with no steady fall." if run.is_erratic else "")
+
+    cause = "It is still improving."
+    if run.gap < SMALL_GAP:
+        cause = _gap_text(run)
+    elif settings.solver.kind == "block" and run.share_of_top * run.gap < 0.01:
+        share = f"{100 * run.share_of_top * run.gap:.2g}%"
+        cause = f"The gap below this component is small: {share} of the first eigenvalue."
+    more = 10 * max(settings.max_steps, 10)
+    if math.isfinite(run.predicted_steps):
+        cause += f" Theory asks for about {rounded(run.predicted_steps):,.10g} steps."
+        more = max(int(rounded(1.5 * run.predicted_steps)), 2 * settings.max_steps)
+    return Reason(cause, {"max_steps": more} if more <= STEP_LIMIT else {"solver": "svd"})
+
+
+def _gap_text(run: Evidence) -> str:
+    return f"The gap to the next eigenvalue is small: {100 * run.gap:.2g}% of this one."
+
+
+def rounded(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+_SUSPECTS: tuple[Callable[[Evidence, Settings], Reason | None], ...] = (
+    _start_without_variance,
+    _earlier_component,
+    _start_on_another_eigenvector,
+    _solvers_own,
+    _loose_tolerance,
+    _another_eigenvector,
+    _squaring,
+    mistuned_step,
+    _finite_differences,
+    _as_asked,
+    _cut_short,
+    _out_of_steps,
+)

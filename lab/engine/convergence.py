@@ -1,0 +1,144 @@
+"""How one component's error fell: the rate that was measured, beside the one that was predicted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.core.directions import angle_between
+from lab.engine import rates
+from lab.engine.driver import first_steps, starts_and_spaces
+from lab.engine.record import MARKS, Record, Stretch
+from lab.engine.reference import Target, lengths
+from lab.engine.run import Run, Search
+from lab.engine.solution import Solution
+from lab.engine.theory import Prediction
+
+CLOSING_STEPS = 4  # an order above 1 shows only in a run's last steps
+
+
+class Convergence:
+    """Each array has an entry for each run. A direct solver takes no steps, and has NaN."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, solution: Solution, component: int, target: Target) -> None:
+        self.runs, self.component, self.target = solution.runs, component, target
+        self.settings = self.runs[0].settings
+        self.record = solution.records[component] if solution.records else _no_steps(self.runs)
+        self.marks, self.exists = self.record.sample(MARKS, CLOSING_STEPS)
+        errors = target.angles(self.marks.iterates)
+        # From here on, each run's own steps stand at the top of its column.
+        self.steps = rates.closed_up(self.marks.steps, self.exists)
+        self.errors = rates.closed_up(errors, self.exists)
+
+        self.start = self.at_step(np.zeros(len(self.runs)))
+        self.length = lengths(self.record.last.iterates)[0]
+        self.growth = self.length / lengths(self.start.iterates)[0]
+        self.gap = 1 - target.spectrum[1:].max(axis=0, initial=0) / target.spectrum[0]
+        self.prediction = Prediction(self.runs, component, target.spectrum, self.length)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def fit(self) -> rates.Measured:
+        # Rounding in S turns a component by about 1e-16 over its gap, as a share of λ₁.
+        floor = rates.ROUNDING_FLOOR / np.fmin(self.gap * self.target.share_of_top * 3, 1)
+        if self.settings.by_differences:
+            floor = np.fmax(floor, rates.DIFFERENCE_FLOOR)
+        if self.settings.solver.sublinear:  # it can look straight for a while, but has no rate
+            floor[:] = np.inf
+        return rates.fit_rates(self.steps, self.errors, floor)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def measured_rate(self) -> Array:
+        """With many variables, an update without memory is measured part by part."""
+        fit = self.fit
+        fitted = np.flatnonzero(~np.isnan(fit.rate))
+        has_parts = len(self.target.spectrum) > 2 and len(fitted)
+        if not has_parts or not is_memoryless(self.runs[fitted[0]]):
+            return fit.rate
+        early, late = (self.at_step(steps).iterates[0] for steps in fit.span)
+        rate = fit.rate.copy()
+        for reference, runs in self.target.by_reference(fitted):
+            splits = (reference.split(w[:, runs], self.component) for w in (early, late))
+            before, after = (across / along for along, across in splits)
+            steps = np.ptp(fit.span[:, runs], axis=0)
+            rate[runs] = rates.slowest_part(before, after, steps, fit.floor[runs] / 3)
+        return np.where(rate < 1, rate, fit.rate)
+
+    @np.errstate(all="ignore")
+    def predicted_steps_to(self, angle: Array | float) -> Array:
+        """Theory's steps from the start until the error is this small."""
+        rate = self.prediction.rate
+        start = np.tan(self.errors[0]) * (2 if self.settings.solver.rate_is_bound else 1)
+        steps = np.ceil(np.log(angle / start) / np.log(rate))
+        reachable = (rate < 1 - 1e-14) & (np.asarray(angle) > 0) & (start < 1e12)
+        return np.where(reachable, np.maximum(steps, start > angle), np.nan)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def predicted_steps(self) -> Array:
+        """Until the residual reaches tol. Near the answer it is the angle times the gap."""
+        return self.predicted_steps_to(self.settings.tol / self.gap)
+
+    @np.errstate(all="ignore")
+    def predicted_error(self, runs: Array, steps: Array) -> Array:
+        """Theory gives a slope. Its line is pinned to the fitted stretch, or else to the start."""
+        is_bound, rate = self.settings.solver.rate_is_bound, self.prediction.rate[runs]
+        pinned = ~np.isnan(self.fit.anchor_step) & (not is_bound)
+        anchor_step = np.where(pinned, self.fit.anchor_step, 0)
+        anchor = np.where(pinned, self.fit.anchor_error, np.tan(self.errors[0]) * (1 + is_bound))
+        predicted = np.arctan(anchor[runs] * rate ** (steps - anchor_step[runs]))
+        return np.where(np.isnan(rate), np.nan, predicted)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def rises(self) -> Array:
+        """How often the error rose from one mark to the next, in the last three quarters."""
+        is_late = self.steps[:-1] >= self.record.ends // 4
+        rose = self.errors[1:] > self.errors[:-1] * (1 + 1e-9)
+        return np.asarray(np.count_nonzero(rose & is_late, axis=0))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def late_fall(self) -> Array:
+        """The largest error in the last quarter, over the largest in the two quarters before."""
+        share = self.steps / self.record.ends
+        middle = np.where((share >= 0.25) & (share < 0.75), self.errors, np.nan)
+        middle = np.fmax.reduce(middle, axis=0)
+        last = np.fmax.reduce(np.where(share >= 0.75, self.errors, np.nan), axis=0)
+        return np.asarray(last / np.where(np.isnan(middle), self.errors[0], middle))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def last_turn(self) -> Array:
+        """The largest angle between two of the closing iterates in a row."""
+        closing = np.moveaxis(self.marks.iterates[-CLOSING_STEPS:], 1, -1)
+        return np.asarray(np.fmax.reduce(angle_between(closing[1:], closing[:-1]), axis=0))
+
+    def at_step(self, steps: Array) -> Stretch:
+        """Each run at its own one of the marks."""
+        runs = self.marks.runs
+        slots = ((self.marks.steps == steps) & self.exists).argmax(axis=0)
+        chosen = Stretch.empty(runs, steps[np.newaxis], self.marks.iterates.shape[1])
+        chosen.copy_from(self.marks, slots, runs, 0)
+        return chosen
+
+
+def is_memoryless(run: Run) -> bool:
+    """Whether the solver, begun again from one of its iterates, goes on exactly as before."""
+    if run.settings.solver.kind != "iterative":
+        return False
+    (starts,), (space,) = starts_and_spaces([run])
+    search = Search(run, space, space.restrict(starts[:, 0]))
+    whole = first_steps(search, 4).iterates
+    if len(whole) < 5:
+        return False
+    resumed = first_steps(replace(search, start=whole[2]), 2).iterates
+    return bool(np.abs(resumed[-1] - whole[-1]).max() <= 1e-9 * np.abs(whole[-1]).max())
+
+
+def _no_steps(runs: Sequence[Run]) -> Record:
+    return Record(len(runs), runs[0].problem.d, in_full_until=0)

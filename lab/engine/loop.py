@@ -1,0 +1,54 @@
+"""The loop that every iterative solver shares: take an iterate, measure it, record it, stop.
+
+A solver states only its update. Nothing here knows the right answer either. The loop can tell
+that w is *an* eigenvector of S, and the judge says afterwards whether it is the right one.
+"""
+
+from collections.abc import Callable
+from math import inf, isfinite, nan
+
+import numpy as np
+
+from lab.core.arrays import Array
+from lab.engine.record import Path
+from lab.engine.status import DIVERGED, NOT_FINITE, RUNNING
+from lab.engine.stepper import Stepper
+from lab.engine.stopping import StoppingRule
+
+SHORTEST = 1e-130  # below this length, the squares of an iterate's small parts underflow
+Measure = Callable[[Array, Array], tuple[float, float]]
+
+
+def measure(S: Array, w: Array) -> tuple[float, float]:
+    """The variance σ² along w, and the residual ‖Sw − σ²w‖ / σ² of w at unit length.
+
+    The residual is zero exactly when Sw = σ²w, which is when w is an eigenvector.
+    """
+    length = (w @ w) ** 0.5
+    if not SHORTEST < length < inf:
+        return nan, nan
+    unit = w / length
+    image = S @ w / length
+    variance = unit @ image
+    across = image - variance * unit
+    return variance, (across @ across) ** 0.5 / variance
+
+
+@np.errstate(all="ignore")  # a failing run overflows, and its status reports that
+def follow(S: Array, solver: Stepper, rule: StoppingRule, path: Path, measure: Measure) -> None:
+    """Follow one solver from its start, which is step 0, and write what happens into `path`."""
+    for step, w in enumerate(solver.iterates()):
+        variance, residual = measure(S, w)
+        if not isfinite(variance):
+            path.end(DIVERGED, NOT_FINITE)
+            return
+
+        path.record(step, w, variance, residual, solver.tally)
+
+        status = rule.check(step, w, variance, residual)
+        if status != RUNNING:
+            path.end(status)
+            return
+
+    # The solver has no more iterates to give: it ended, or it raised an error.
+    path.end(solver.status, solver.message)

@@ -1,0 +1,92 @@
+"""Whether a step size that the user chose is to blame, and which way it is wrong."""
+
+import math
+
+from lab.core.reason import Evidence, Reason, Remedy
+from lab.engine.settings import Settings
+from lab.engine.status import ENDED
+
+# A step across w adds to ‖w‖². Past this growth, a larger step makes all later ones turn less.
+THROWN_OUT = 2**0.5
+
+
+def mistuned_step(run: Evidence, settings: Settings) -> Reason | None:
+    as_asked = run.agrees and settings.tol == 0
+    if run.status == "converged" or run.message.startswith(ENDED) or as_asked:
+        return None
+    reasons = (_blame(run, settings, name) for name in _candidates(settings))
+    return next(filter(None, reasons), None)
+
+
+def _candidates(settings: Settings) -> list[str]:
+    """The solver's options in the data's units or, if it marks none, every positive number."""
+    options = settings.solver.options
+    numbers = [
+        name
+        for name in options.parameters
+        if type(settings.options[name]) in (int, float) and settings.options[name] > 0
+    ]
+    if options.in_data_units:
+        return [name for name in numbers if name in options.in_data_units]
+    is_users = settings.objective is None or settings.solver.rate is None
+    return [name for name in numbers if is_users and name not in options.whole_numbers]
+
+
+def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
+    value, options = settings.options[name], settings.solver.options
+    is_marked = name in options.in_data_units
+    has_default_rule = options.parameters[name].default is None
+
+    def reason(size: str, detail: str, factor: float) -> Reason:
+        units = " for these units" if is_marked else ""
+        remedy: Remedy = {name: None if has_default_rule else float(f"{value * factor:.2g}")}
+        return Reason(f"The {name} {value:g} is too {size}{units}: {detail}.", remedy)
+
+    objective = settings.objective
+    length_is_free = objective is not None and objective.formula.squared_length is None
+    is_slow = not run.rate < 0.99 and not run.is_erratic
+    if is_marked and length_is_free and run.growth > THROWN_OUT and is_slow:
+        thrown = f"it threw w out to {run.growth:.2g} times its length, where the gradient is faint"
+        return reason("large", thrown, 1 / run.growth**2)
+    if is_marked and value > run.stable_below:
+        limit = f"theory says that it is stable only below {run.stable_below:.3g}"
+        return reason("large", limit, run.stable_below / value / 2)
+    if math.isnan(run.rate):
+        seen = _from_the_path(run, settings) if is_marked else None
+        return reason(*seen) if seen else None
+
+    def rate_at(factor: float) -> float:
+        return run.rate_if({name: value * factor})
+
+    if run.rate > 0.9 and rate_at(0.9) < run.rate - 1e-12:
+        factor = next((each for each in (0.5, 0.1, 1e-2, 1e-3, 1e-6) if rate_at(each) < 1), None)
+        overshoot = "each step overshoots nearly as far as it corrects, or further"
+        return reason("large", overshoot, factor) if factor or has_default_rule else None
+    better = run.rate_if({name: None}) if has_default_rule else rate_at(10)
+    if run.rate <= 1 and 1 - run.rate < (1 - better) / 2 and (is_marked or run.rate > 0.99):
+        return reason("small", _crawl(run), 10)
+    if is_marked and run.status == "diverged" and not run.rate < 1:
+        return reason("large", "w never settles", 0.1)
+    return None
+
+
+def _from_the_path(run: Evidence, settings: Settings) -> tuple[str, str, float] | None:
+    """With no theory, go by what the error did."""
+    if run.status == "diverged":
+        return "large", "w never settles", 0.1
+    has_barely_moved = abs(math.log(math.tan(run.error) / math.tan(run.start_error) + 1e-300)) < 1
+    if run.is_erratic and run.residual > 1e-7 and not (has_barely_moved and run.is_quiet):
+        noise = "the noise of its samples keeps w jittering" if settings.may_be_noisy else None
+        return "large", noise or "the error goes up and down", 0.1
+    if has_barely_moved and run.is_quiet and (run.steps >= 50 or run.status == "stalled"):
+        return "small", "w has hardly moved", 10
+    return None
+
+
+def _crawl(run: Evidence) -> str:
+    if run.rate >= 1:
+        return "each step is lost in rounding"
+    crawl = f"each step removes only {100 * (1 - run.rate):.2g}% of the error"
+    if math.isfinite(run.predicted_steps):
+        crawl += f", and theory asks for about {float(f'{run.predicted_steps:.2g}'):,.10g} steps"
+    return crawl

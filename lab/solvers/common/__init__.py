@@ -1,0 +1,1 @@
+"""What several solvers share. The methods themselves are one folder up."""
