@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, Literal
 from unicodedata import east_asian_width
 
@@ -84,6 +85,27 @@ def shorten(label: str, limit: int = 28) -> str:
     head = int(np.searchsorted(np.cumsum(widths), limit * 0.6, side="right"))
     tail = int(np.searchsorted(np.cumsum(widths[::-1]), limit * 0.4 - 1, side="right"))
     return f"{label[:head]}…{label[len(label) - tail :]}"
+
+
+def short_names(labels: Iterable[str], limit: int = 28) -> dict[str, str]:
+    """Each label's short form. Those that would look alike keep the part where they differ."""
+    alike: dict[str, list[str]] = {}
+    for label in dict.fromkeys(labels):
+        alike.setdefault(shorten(label, limit), []).append(label)
+    names = {}
+    for short, group in alike.items():
+        shared = commonprefix(group)  # noqa: RUF071 (these are not paths)
+        start = max(shared.rfind(" ") + 1, len(shared) - limit // 4)
+        forms = [shorten(f"…{label[start:]}", limit) for label in group]
+        if len(set(forms)) < len(group):
+            forms = [f"{short} ({number})" for number in range(1, len(group) + 1)]
+        names |= dict(zip(group, forms if len(group) > 1 else [short], strict=True))
+    return names
+
+
+def shorten_all(labels: Sequence[str], limit: int = 28) -> list[str]:
+    names = short_names(labels, limit)
+    return [names[label] for label in labels]
 
 
 def _widths(label: str) -> list[int]:

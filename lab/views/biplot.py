@@ -11,7 +11,17 @@ from lab.analysis.tables import beside
 from lab.core.arrays import Array, Columns
 from lab.core.errors import InputError, unknown
 from lab.core.options import Count
-from lab.report.style import BLUE, COLOURS, GREY, ink, legend_beside, marker, pale, shorten
+from lab.report.style import (
+    BLUE,
+    COLOURS,
+    GREY,
+    ink,
+    legend_beside,
+    marker,
+    pale,
+    shorten,
+    shorten_all,
+)
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -62,7 +72,7 @@ def biplot(
             *0 * tips.T, *tips.T, angles="xy", scale_units="xy", scale=1, color=ink(), **_ARROWS
         )
         names = PointLabels(axes, tips, scores[rows])
-        names.add([shorten(analysis.variables[j], 22) for j in longest], tips, fontsize=10.5)
+        names.add(shorten_all([analysis.variables[j] for j in longest], 22), tips, fontsize=10.5)
 
         kind = "score" if len(rows) else "loading"
         across, up = (
@@ -142,13 +152,14 @@ def _scatter(axes: Axes, points: Array, title: str | None, labels: Array | None)
         axes.figure.colorbar(drawn, ax=axes, label=shorten(str(title)), shrink=0.7)
         return
     groups = sorted(name for name, _ in sizes.most_common(MAX_GROUPS))
+    shown = [name.removesuffix(".0") if labels.dtype.kind == "f" else name for name in groups]
+    shown = shorten_all(shown, 20)
     handles, rest = [], np.ones(len(points), dtype=bool)
     for place, name in enumerate(groups):
         members = texts == name
         rest &= ~members
         look = {"color": (*COLOURS, ink())[place], "marker": marker(place), **dots}
-        shown = name.removesuffix(".0") if labels.dtype.kind == "f" else name
-        handles.append(axes.scatter(*points[members].T, label=shorten(shown, 20), **look))
+        handles.append(axes.scatter(*points[members].T, label=shown[place], **look))
     if rest.any():
         label = f"{len(sizes) - len(groups):,} others"
         handles.append(axes.scatter(*points[rest].T, color=pale(), label=label, zorder=0.5, **dots))

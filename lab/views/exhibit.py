@@ -12,7 +12,7 @@ import numpy as np
 
 from lab.core.errors import InputError
 from lab.report.page import Panel, Section
-from lab.report.style import legend_below, legend_size, shared_legend, shorten
+from lab.report.style import legend_below, legend_size, shared_legend, short_names
 from lab.report.tables import Tabular, by_case
 from lab.views.registry import Drawing
 
@@ -78,7 +78,9 @@ class Exhibit:
             places = [panel.add_subplot(grid[place]) for place in range(len(self.drawings))]
             for axes, (case, drawing) in zip(places, self.drawings.items(), strict=True):
                 draw_as_guest(drawing.draw, [axes])
-                axes.set_title(f"{shorten(case, 48)}\n{axes.get_title()}".strip())
+                axes.set_title(
+                    f"{short_names(self.drawings, 48)[case]}\n{axes.get_title()}".strip()
+                )
 
         first, *others = self.drawings.values()
         draw_as_guest(draw_cases if others else first.draw, given)
@@ -166,7 +168,7 @@ class Exhibit:
                 grid = figure.add_gridspec(down, across)
                 for place, (case, drawing) in enumerate(self.drawings.items()):
                     panel = figure.add_subfigure(grid[place])
-                    panel.suptitle(shorten(case, 48), fontsize=13)
+                    panel.suptitle(short_names(self.drawings, 48)[case], fontsize=13)
                     drawing.draw(panel)
             _make_room_for_legends(figure, across, down)
         return figure

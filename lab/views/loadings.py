@@ -6,7 +6,7 @@ import numpy as np
 
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_variable, weightiest
-from lab.report.style import INK, shorten
+from lab.report.style import INK, shorten, shorten_all
 from lab.views.components.matrices import as_text
 from lab.views.registry import Drawing, view
 
@@ -25,19 +25,20 @@ def loadings(analysis: Analysis) -> Drawing:
     names = [drawn.variables[j] for j in variables]
     limit = 1.0 if analysis.scale else float(np.abs(values).max())
     faintest = 0.3 * limit if values.size > MAX_ANNOTATED else 0  # a wall of numbers hides the few
+    style = "z.2f" if 0.5 < limit < 100 else "z,.0f" if 100 <= limit < 1e5 else "z.2g"
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
         image = axes.imshow(values, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto")
         shares = zip(drawn.component_names, drawn.explained_ratio, strict=True)
         axes.set_xticks(range(drawn.k), [f"{name}\n{share:.1%}" for name, share in shares])
-        axes.set_yticks(range(len(values)), [shorten(name) for name in names])
+        axes.set_yticks(range(len(values)), shorten_all(names))
         axes.tick_params(length=0, labelsize=11)
         axes.spines[:].set_visible(False)
         for (row, column), value in np.ndenumerate(values):
             if abs(value) < faintest:
                 continue
-            text = f"{value:z.2f}" if 0.5 < limit < 1000 else f"{value:z.2g}"
+            text = format(value, style).replace("-", "−")
             colour = "white" if abs(value) > 0.6 * limit else INK
             cell = axes.text(column, row, text, ha="center", va="center", color=colour, size=10)
             cell.set_in_layout(False)

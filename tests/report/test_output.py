@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.report.csv_file import write_csv
-from lab.report.style import shorten
+from lab.report.style import shorten, shorten_all
 
 
 @given(
@@ -44,3 +44,11 @@ def test_long_labels_stay_distinct_and_narrow():
     assert first != second
     assert len(first) <= 28
     assert len(shorten("身長" * 16)) <= 14
+
+
+@given(st.lists(st.text("ab 身", max_size=8), unique=True, max_size=6), st.integers(12, 30))
+def test_labels_that_differ_only_in_the_middle_stay_distinct(middles, limit):
+    labels = [f"My own version of {middle}, as first written in week three" for middle in middles]
+    names = shorten_all(labels, limit)
+    assert len(set(names)) == len(labels)
+    assert all(len(name) <= limit + len(" (6)") for name in names)

@@ -31,12 +31,14 @@ def show(view, data, options=None, **keys):
     return lab.run_experiment({"data": data, "show": [{"name": view, **(options or {})}], **keys})
 
 
+@pytest.mark.parametrize("rendered", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("keys", AWKWARD.values(), ids=AWKWARD)
-def test_awkward_data_is_drawn_or_refused(keys, figure_of):
+def test_awkward_data_is_drawn_or_refused(keys, rendered, exhibit_of):
     outcome, drawn = lab.run_experiment({"solvers": ["power", "svd"], **keys}), 0
     for view in set(all_views()) - {"animation"}:
         try:
-            drawn += len(figure_of(outcome, view).axes) > 0
+            exhibit = exhibit_of(outcome, view)
+            drawn += bool(exhibit.render("png").pieces if rendered else exhibit.tables())
         except lab.InputError as error:
             assert str(error).endswith((".", "?"))
     assert drawn >= 2

@@ -85,6 +85,6 @@ def test_the_calculation_and_small_matrices_are_text_on_the_page(exhibit_of):
     outcome = lab.run_experiment({"data": "six_points", "k": 2})
     section = exhibit_of(outcome, "calculation").section(b"picture", [])
     assert section.image is None
-    assert "λ₁ = 5.55341" in " ".join(section.tables["The calculation"]["result"])
+    assert "λ₁\xa0=\xa05.55341" in " ".join(section.tables["The calculation"]["result"])
     S = exhibit_of(outcome, "deflation").section(None, []).tables["S"]
     assert S == {"": ["x", "y"], "x": ["3.500", "2.670"], "y": ["2.670", "2.082"]}

@@ -9,7 +9,7 @@ from lab.core.arrays import Array
 from lab.core.errors import InputError, unknown
 from lab.core.options import Count
 from lab.engine.study import Study
-from lab.report.style import BLUE, VERMILION, legend_below, pale, shorten
+from lab.report.style import BLUE, VERMILION, legend_below, pale, shorten, shorten_all
 from lab.report.tables import stacked
 from lab.views.registry import Drawing, view
 
@@ -59,7 +59,7 @@ def component_regression(
         for shift, (k, colour, mark, label) in zip((-0.13, 0.13), fits, strict=True):
             left.vlines(counts + shift, low[k - 1], high[k - 1], color=colour, linewidth=2)
             left.plot(counts + shift, fitted[k - 1], mark, color=colour, markersize=5, label=label)
-        labels = [shorten(name, 14) for name in names]
+        labels = shorten_all(names, 14)
         left.set_xticks(counts, labels, rotation=90 * (sum(map(len, labels)) > 30))
         left.set(title="Coefficients", ylabel=f"effect on {shorten(response)}")
         titles = ("Spread of a coefficient", "Error on unseen rows")

@@ -40,8 +40,7 @@ def deflation(study: Study, *, solver: str | None = None) -> Drawing:
             so_far = rebuilt[stage] if stage >= 0 else 0 * S
             titles = (f"VΛVᵀ with {stage + 1}", f"left after {stage + 1}" if stage >= 0 else "S")
             for axes, matrix, title in zip(column, (so_far, S - so_far), titles, strict=True):
-                image = draw_matrix(axes, matrix, problem.names, limit)
-                axes.set_title(title)
+                image = draw_matrix(axes, matrix, problem.names, limit, title)
                 axes.label_outer()
         panel.colorbar(image, ax=grid, shrink=0.6, aspect=25)
 
@@ -55,7 +54,7 @@ def deflation(study: Study, *, solver: str | None = None) -> Drawing:
     return Drawing(
         table,
         draw,
-        "Each component adds λvvᵀ to the top row and takes it from the bottom one. The top "
+        "Each component adds λvvᵀ to the upper matrix and takes it from the one below. The top "
         "eigenvalue of what is left is the next eigenvalue of S, so the same solver finds it.",
         f"With the {study.k} from {label}, VΛVᵀ misses S by {table['relative_error'][-1]:.2g} of "
         "its size.",

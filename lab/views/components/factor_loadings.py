@@ -9,7 +9,7 @@ from lab.core.arrays import Array
 from lab.core.directions import fix_signs
 from lab.core.errors import InputError
 from lab.engine.study import Study
-from lab.report.style import BLUE, VERMILION, ink, legend_beside, shorten
+from lab.report.style import BLUE, VERMILION, ink, legend_beside, shorten_all
 from lab.views.convergence.population_error import population_matrix
 from lab.views.registry import Drawing, view
 
@@ -64,7 +64,7 @@ def factor_loadings(study: Study) -> Drawing:
             axes.hlines(values, places - 0.45, places + 0.45, color=ink(), label="true loading")
             for values in known.values()
         ]
-        labels = [shorten(name, 18) for name in problem.names]
+        labels = shorten_all(problem.names, 18)
         axes.set_xticks(places, labels, rotation=90 * (sum(map(len, labels)) > 45))
         axes.set_ylabel("loading")
         legend_beside(axes, [*handles, *marks])  # type: ignore[list-item]

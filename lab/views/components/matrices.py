@@ -10,7 +10,7 @@ import numpy as np
 from lab.core.arrays import Array, Columns
 from lab.core.errors import InputError, unknown
 from lab.engine.study import Study
-from lab.report.style import INK, shorten
+from lab.report.style import INK, power_of_ten, shorten_all
 from lab.report.tables import Tabular
 
 if TYPE_CHECKING:
@@ -25,11 +25,13 @@ def check_side(side: int, view: str) -> None:
         raise InputError(f"The view {view} draws matrices up to {MAX_SIDE} wide, not {side:,}.")
 
 
-def draw_matrix(axes: Axes, matrix: Array, names: Sequence[str], limit: float) -> AxesImage:
+def draw_matrix(
+    axes: Axes, matrix: Array, names: Sequence[str], limit: float, title: str
+) -> AxesImage:
     """Red is positive and blue negative, out to ±limit."""
     image = axes.imshow(matrix, cmap="RdBu_r", vmin=-limit, vmax=limit)
     places = range(0, len(names), 1 if len(names) <= MAX_NAMED_SIDE else len(names) // 6)
-    labels = [shorten(names[place], 14) for place in places]
+    labels = shorten_all([names[place] for place in places], 14)
     slanted = len(labels) <= MAX_WRITTEN_SIDE and sum(map(len, labels)) > 18
     turn = 45 if slanted else 90 * (len(labels) > MAX_WRITTEN_SIDE)
     axes.set_xticks(places, labels, rotation=turn, ha="right" if slanted else "center")
@@ -37,12 +39,17 @@ def draw_matrix(axes: Axes, matrix: Array, names: Sequence[str], limit: float) -
     axes.tick_params(length=0, labelsize=10 if len(labels) <= 8 else 8)
     axes.spines[:].set_visible(False)
     if len(names) <= MAX_WRITTEN_SIDE:
+        # A cell has room for three digits, so the title takes any power of ten.
+        factor = 1 if 0.5 < limit < 10 or not limit else 10 ** np.floor(np.log10(limit))
+        title += "" if factor == 1 else f" (× {power_of_ten(factor)})"
+        size = 10 if len(names) <= 4 else 8
         for (row, column), value in np.ndenumerate(matrix):
-            text = f"{value:z.2f}" if 0.5 < limit < 100 else f"{value:z.2g}"
+            text = f"{value / factor:z.2f}"
             colour = "white" if abs(value) > 0.6 * limit else INK
             text = "0" if abs(value) < 1e-7 * limit else text.replace("-", "−")
-            cell = axes.text(column, row, text, ha="center", va="center", color=colour, size=10)
+            cell = axes.text(column, row, text, ha="center", va="center", color=colour, size=size)
             cell.set_in_layout(False)
+    axes.set_title(title)
     return image
 
 

@@ -31,15 +31,15 @@ def orthogonality(study: Study, *, solver: str | None = None) -> Drawing:
         for axes, matrix, title in zip(
             panel.subplots(1, 2), (overlaps, covariances), TITLES, strict=True
         ):
-            panel.colorbar(draw_matrix(axes, matrix, names, matrix.max()), ax=axes, shrink=0.8)
-            axes.set_title(title)
+            image = draw_matrix(axes, matrix, names, matrix.max(), title)
+            panel.colorbar(image, ax=axes, shrink=0.8)
 
     overlap, covariance = (np.abs(np.triu(matrix, 1)).max() for matrix in (overlaps, covariances))
     return Drawing(
         entries(names, dot_product=overlaps, covariance=covariances),
         draw,
-        "Any set of axes makes the left matrix the identity. Only the principal axes also make "
-        "the right one diagonal, and its diagonal holds the eigenvalues.",
+        "Any axes at right angles make VᵀV the identity. Only the principal axes also make VᵀSV "
+        "diagonal, and its diagonal holds the eigenvalues.",
         f"Off the diagonal, {label}'s largest dot product is {overlap:.1e}, and its largest "
         f"covariance {covariance:.1e}.",
         size=(9.6, 4.4),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.engine.study import Study
-from lab.report.style import INK, paper, shorten
+from lab.report.style import INK, paper, shorten_all
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def agreement(study: Study) -> Drawing:
         exponents = np.log10(np.maximum(angles, 1e-16))
         edges = np.arange(len(labels) + 1) - 0.5
         axes.pcolormesh(edges, edges, exponents, cmap="Blues", vmin=-17, vmax=0, ec=paper())
-        names = [shorten(label, 22) for label in labels]
+        names = shorten_all(labels, 22)
         axes.set_xticks(range(len(labels)), names, rotation=30, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(labels)), names)
         axes.invert_yaxis()

@@ -17,7 +17,7 @@ from lab.engine.settings import Settings
 from lab.engine.study import Study
 from lab.objectives.common.choice import ObjectiveChoice
 from lab.report.cells import cell_text
-from lab.report.style import Look, line_style, marker, shorten
+from lab.report.style import Look, line_style, marker, short_names, shorten
 from lab.report.tables import stacked
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Curve:
     result: dict[str, Any]  # what that row holds
     history: pd.DataFrame  # thinned to what a figure can show; empty for a direct solver
     settings: Settings
+    short_label: str
 
     @property
     def number(self) -> int:
@@ -69,7 +70,7 @@ class Curve:
     @property
     def name(self) -> str:
         """The label as a figure shows it: with the step size, unless it gives that already."""
-        name = shorten(self.label, 30)
+        name = self.short_label
         if self.step_size is None or {f"{self.step_size:{n}g}" for n in ("", ".3")} & _words(name):
             return name
         return f"{name}, step {self.step_size:.4g}"
@@ -122,7 +123,8 @@ def curves(study: Study, component: int = 1, first_trial: bool = False) -> list[
         curve = curve_of(study, row)
         if len(trials) > 1 and len(curve.history):
             place = len(study.palette) + sum(len(each.history) > 0 for each in found)
-            found.append(replace(curve, label=setting_text(study, curve.result), place=place))
+            label = setting_text(study, curve.result)
+            found.append(replace(curve, label=label, short_label=shorten(label, 44), place=place))
         elif curve.result["trial"] == trials[0]:
             found.append(curve)
     return found
@@ -133,7 +135,8 @@ def curve_of(study: Study, row: int) -> Curve:
     result = study.summary.loc[row].to_dict()
     history = study.history(result["run"], result["component"])
     label, thinned = result["solver"], history.iloc[_thinned(len(history))]
-    return Curve(label, study.palette.index(label), row, result, thinned, study.settings_of(row))
+    place, short_label = study.palette.index(label), short_names(study.palette, 30)[label]
+    return Curve(label, place, row, result, thinned, study.settings_of(row), short_label)
 
 
 def setting_text(study: Study, result: dict[str, Any]) -> str:

@@ -9,7 +9,16 @@ from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.engine.study import Study
-from lab.report.style import Look, ink, legend_beside, line_style, log_axis, marker, pale
+from lab.report.style import (
+    Look,
+    ink,
+    legend_beside,
+    line_style,
+    log_axis,
+    marker,
+    pale,
+    short_names,
+)
 from lab.report.tables import as_frame
 from lab.views.registry import Drawing, view
 
@@ -47,7 +56,7 @@ def eigenvalue_error(study: Study) -> Drawing:
         for label, own in by_solver.items():
             place, errors = study.palette.index(label), np.maximum(own["relative_error"], 1e-16)
             look: Look = line_style(place) | {"marker": marker(place), "markersize": 7}
-            axes.plot(own["condition"], errors, label=label, **look)
+            axes.plot(own["condition"], errors, label=short_names(study.palette)[label], **look)
         span = np.array([1, max(table["condition"].max(), 10)])
         axes.plot(span, EPS * span**2, color=ink(), linewidth=1, label="theory, through S: εκ²")
         axes.plot(span, EPS * span, ":", color=ink(), linewidth=1, label="theory, by SVD: εκ")

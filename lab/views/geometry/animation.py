@@ -46,8 +46,7 @@ def animation(study: Study, *, frames: Annotated[Count, Field(ge=2, le=300)] = 4
         right.set_title(shorten(name, 40))
         lines = [left.plot([], [], **run.style)[0] for run in runs]
         trails = [
-            right.plot([], [], "o", label=shorten(run.label), markevery=[-1], **run.style)[0]
-            for run in runs
+            right.plot([], [], "o", label=run.name, markevery=[-1], **run.style)[0] for run in runs
         ]
         legend_beside(right, [*handles, *trails])
         clock = left.set_title("step 0")

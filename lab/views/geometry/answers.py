@@ -7,7 +7,7 @@ import numpy as np
 from lab.core.directions import angle_between
 from lab.core.errors import InputError
 from lab.engine.study import Study
-from lab.report.style import legend_beside, line_style, pale, shorten
+from lab.report.style import legend_beside, line_style, pale, short_names, shorten
 from lab.views.geometry.plane import draw_segments, frame, need_two_variables
 from lab.views.registry import Drawing, view
 
@@ -34,7 +34,9 @@ def answers(study: Study) -> Drawing:
         axes.plot(np.cos(turn), np.sin(turn), color=pale(), linewidth=1)
         for label in dict.fromkeys(solvers):
             own, style = ends[solvers == label, :2], line_style(study.palette.index(label))
-            draw_segments(axes, -own, own, label=label, linewidth=1.6, **style)
+            draw_segments(
+                axes, -own, own, label=short_names(study.palette)[label], linewidth=1.6, **style
+            )
         legend_beside(axes)
 
     table = {"run": summary["run"][rows], "solver": solvers, "w1": ends[:, 0], "w2": ends[:, 1]}

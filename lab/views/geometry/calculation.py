@@ -44,7 +44,7 @@ def calculation(study: Study) -> Drawing:
     few = study.problem.n <= MAX_LISTED_POINTS
     written = {
         "step": [f"{step.title}: {step.formula}" for step in steps],
-        "result": [_written(step) for step in steps],
+        "result": [_written(step).replace(" = ", "\xa0=\xa0") for step in steps],
     }
     return Drawing(
         as_columns(dict(zip(names, zip(*rows, strict=True), strict=True))),

@@ -11,7 +11,7 @@ from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.core.problem import Problem
 from lab.engine.study import Study
-from lab.report.style import BLUE, Look, shorten
+from lab.report.style import BLUE, Look, shorten_all
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -26,7 +26,9 @@ def need_two_variables(study: Study, view: str) -> None:
 
 
 def axis_titles(problem: Problem) -> list[str]:
-    return [shorten(name) + (", standardised" if problem.scale else "") for name in problem.names]
+    return [
+        name + (", standardised" if problem.scale else "") for name in shorten_all(problem.names)
+    ]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lab.engine.plane import Line, Plane
 from lab.engine.study import Study
-from lab.report.style import BLUE, GREEN, VERMILION, ink, shorten
+from lab.report.style import BLUE, GREEN, VERMILION, ink, shorten_all
 from lab.report.tables import from_rows, stacked
 from lab.views.geometry.plane import Cloud, draw_line, draw_points, draw_segments, frame
 from lab.views.registry import Drawing, view
@@ -24,6 +24,9 @@ def regression_lines(study: Study) -> Drawing:
     seen, lines = Cloud.of(study), plane.lines()
     table = from_rows(_errors(plane, line) for line in lines)
 
+    x, y = shorten_all(study.problem.names, 16)
+    names = {"vertical": f"{y} on {x}", "perpendicular": "PC1", "horizontal": f"{x} on {y}"}
+
     def draw(panel: FigureBase) -> None:
         extent = np.vstack([seen.points, *(line.feet[seen.rows] for line in lines)])
         # A regression on a weak predictor puts its feet far away, and the cloud would be a dot.
@@ -38,7 +41,7 @@ def regression_lines(study: Study) -> Drawing:
             draw_segments(axes, seen.points, own.feet[seen.rows], color=colour, linewidth=width)
             draw_points(axes, seen.points, color=ink(), markersize=5 if len(seen.rows) < 200 else 2)
             slope = f"{own.slope:z.4g}".replace("-", "−")
-            title = f"{shorten(own.name, 22)}: slope {slope}\n{own.residuals} residuals"
+            title = f"{names[own.residuals]}: slope {slope}\n{own.residuals} residuals"
             axes.set_title(title, color=colour)
 
     feet = [

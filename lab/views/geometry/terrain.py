@@ -11,7 +11,7 @@ from lab.core.arrays import Array, Columns
 from lab.engine.study import Study
 from lab.engine.surface import Landscape, surface_plane
 from lab.objectives.common.choice import ObjectiveChoice
-from lab.report.style import ink, shorten
+from lab.report.style import ink, shorten_all
 from lab.views.convergence.curves import Curve
 from lab.views.geometry.globe import Globe
 from lab.views.geometry.shading import Shading
@@ -96,7 +96,7 @@ class Flat(Terrain):
             turn = np.linspace(0, 2 * np.pi, 121)
             circle = np.cos(turn), np.sin(turn)
             handles += axes.plot(*circle, "--", color=ink(), linewidth=1, label="unit circle")
-        first, second = map(shorten, problem.names) if problem.d == 2 else ("PC1", "PC2")
+        first, second = shorten_all(problem.names) if problem.d == 2 else ("PC1", "PC2")
         axes.set(xlabel=f"a: weight on {first}", ylabel=f"b: weight on {second}")
         axes.set(xlim=limits, ylim=limits, aspect=1)
         axes.locator_params(nbins=5)

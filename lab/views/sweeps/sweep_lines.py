@@ -18,7 +18,9 @@ from lab.report.style import (
     marker,
     note,
     paper,
+    short_names,
     shorten,
+    shorten_all,
 )
 from lab.views.sweeps.measures import Measure
 from lab.views.symbols import Symbol, legend_entries, sentences
@@ -61,6 +63,7 @@ class Series:
     """One solver's rows of the sweep, in the order of the horizontal axis."""
 
     label: str
+    short_label: str
     place: int  # in the palette
     x: Array
     table: pd.DataFrame
@@ -81,7 +84,7 @@ class Lines:
         self.values = np.concatenate([table[key] for table in rows.values()] or [np.zeros(0)])
         self.is_numeric = self.values.dtype.kind in "fiu"
         self.names = list(dict.fromkeys(self.values.tolist()))
-        self.series = [self._series(label, palette.index(label), rows[label]) for label in rows]
+        self.series = [self._series(label, palette, table) for label, table in rows.items()]
         self.medians = np.hstack([np.nan, *map(measure.read, rows.values())])
         self.medians = self.medians[np.isfinite(self.medians)]
         self.log_y = self._wants_log(log_y)
@@ -107,7 +110,7 @@ class Lines:
         elif any(symbol in (FAILED, MOST_FAILED, SHORT) for symbol in self.symbols):
             axes.set_ymargin(0.12)
         if not self.is_numeric:
-            labels = [shorten(str(name), 18) for name in self.names]
+            labels = shorten_all([str(name) for name in self.names], 18)
             slant: Look = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
             axes.set_xticks(
                 range(len(labels)), labels, **slant if len("".join(labels)) > 36 else {}
@@ -120,10 +123,11 @@ class Lines:
         handles += [note(axes, text) for text in notes]
         legend_beside(axes, [*handles, *legend_entries(axes, self.symbols)])
 
-    def _series(self, label: str, place: int, table: pd.DataFrame) -> Series:
+    def _series(self, label: str, palette: Sequence[str], table: pd.DataFrame) -> Series:
         x = np.array([v if self.is_numeric else self.names.index(v) for v in table[self.key]])
         order = np.argsort(x, kind="stable")
-        return Series(label, place, x[order], table.iloc[order])
+        short_label, place = short_names(palette)[label], palette.index(label)
+        return Series(label, short_label, place, x[order], table.iloc[order])
 
     def _wants_log(self, asked: bool | None) -> bool:
         if self.measure.floor is None or not len(self.medians):
@@ -167,7 +171,7 @@ class Lines:
             self._heights(self.measure.read(series.table, part)) for part in ("q1", "median", "q3")
         )
         slope = log_slope(x, median) if self.key == "gap" and self.log_y else np.nan
-        label = shorten(series.label)
+        label = series.short_label
         if np.isfinite(slope):
             label += f": slope {slope:z.2f}".replace("-", "−")
         dots: Look = {"marker": marker(series.place), "markersize": 6.5 if len(x) < 40 else 2.5}

@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.report.style import INK, VERMILION, Look, grid_shape, ink, pale, power_of_ten, shorten
+from lab.report.style import (
+    INK,
+    VERMILION,
+    Look,
+    grid_shape,
+    ink,
+    pale,
+    power_of_ten,
+    short_names,
+    shorten,
+    shorten_all,
+)
 from lab.report.tables import Tabular
 from lab.views.sweeps.measures import Measure
 
@@ -102,7 +113,7 @@ class HeatMap:
         sides = zip((axes.xaxis, axes.yaxis), (self.xs, self.ys), self.keys, strict=True)
         for axis, values, key in sides:
             places = range(0, len(values), math.ceil(len(values) / MAX_TICKS))
-            texts = [shorten(_tick(value), 18) for value in values[places]]
+            texts = shorten_all([_tick(value) for value in values[places]], 18)
             slant: Look = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
             is_crowded = axis is axes.xaxis and len("".join(texts)) > 28
             axis.set_ticks(places, texts, **slant if is_crowded else {})
@@ -143,7 +154,7 @@ def draw_maps(
     plots = [panel.add_subplot(grid[place]) for place in range(len(maps) + len(notes))]
     for axes, (label, heat_map) in zip(plots, maps.items(), strict=False):
         cells = heat_map.draw(axes, scale)
-        axes.set_title(shorten(label))
+        axes.set_title(short_names(maps)[label])
     for axes, text in zip(plots[len(maps) :], notes, strict=True):
         axes.set(title=text, xticks=[], yticks=[], facecolor=pale(0.08))
     bar = panel.colorbar(cells, ax=plots, label=measure.label)
