@@ -139,6 +139,8 @@ def test_ties_are_pointed_out():
         ({"table": np.eye(3), "solver": "svdd"}, "Did you mean 'svd'"),
         ({"table": np.eye(3), "n": 3}, "go together"),
         ({"cov": np.eye(3), "n": 1}, "2 or more"),
+        ({"table": np.eye(3), "missing": "mean"}, 'missing is "drop"'),
+        ({"table": np.eye(3), "skip_rows": [4]}, "nothing to leave out in row 4"),
         ({}, "either"),
     ],
 )

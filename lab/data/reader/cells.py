@@ -189,6 +189,18 @@ def _is_several_numbers(cell: str) -> bool:
 
 
 def _workbook(content: bytes, name: str, sheet: str | None) -> Source:
+    grids = {title: grid for title, grid in _grids(content, name, sheet) if grid}
+    tables = [title for title, grid in grids.items() if _holds_numbers(grid)] or list(grids)
+    if len(tables) > 1:
+        choices = (Choice(f"Read {title!r}", {"sheet": title}) for title in tables)
+        raise Question(f"{name} has several sheets. Which holds the table?", *choices)
+    records = (list(map(_as_text, row)) for title in tables for row in grids[title])
+    notes = [f"Read the sheet {tables[0]!r}, the only one with numbers."] if len(grids) > 1 else []
+    return Source(name, (row for row in enumerate(records, 1) if not _is_blank(row[1])), "", notes)
+
+
+def _grids(content: bytes, name: str, sheet: str | None) -> Iterator[tuple[str, list[list[Any]]]]:
+    """The title and the cells of this sheet, or else of each one that is not hidden."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -201,22 +213,12 @@ def _workbook(content: bytes, name: str, sheet: str | None) -> Source:
         visible = [
             each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
         ]
-        grids = {}
         for title in visible if sheet is None else [sheet]:
             page = book.get_sheet_by_name(title, load_merged_cells=False)
             _check_size(name, page.total_height * page.total_width, MAX_CELLS, "cells")
-            grids[title] = page.to_python(skip_empty_area=False)
+            yield title, page.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{name} cannot be opened as a workbook: {error}.") from None
-
-    filled = [title for title, grid in grids.items() if grid]
-    tables = [title for title in filled if _holds_numbers(grids[title])] or filled
-    if len(tables) > 1:
-        choices = (Choice(f"Read {title!r}", {"sheet": title}) for title in tables)
-        raise Question(f"{name} has several sheets. Which holds the table?", *choices)
-    records = (list(map(_as_text, row)) for title in tables for row in grids[title])
-    notes = [f"Read the sheet {tables[0]!r}, the only one with numbers."] if len(filled) > 1 else []
-    return Source(name, (row for row in enumerate(records, 1) if not _is_blank(row[1])), "", notes)
 
 
 def _holds_numbers(grid: list[list[Any]]) -> bool:

@@ -1,14 +1,13 @@
 """From a sheet to a `Table`: the variables, the labels, and the rows that can be analysed."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 
 import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.errors import InputError, listed, unknown
-from lab.data.reader.gaps import check_cells, check_extremes, incomplete_rows, without_codes
+from lab.data.reader.gaps import check_cells, check_extremes, complete_rows, without_codes
 from lab.data.reader.roles import as_label, find_variables
 from lab.data.reader.sheet import Column, Sheet
 from lab.data.reader.totals import find_totals
@@ -30,13 +29,11 @@ def to_table(
     """
     notes = list(sheet.notes)
     named = by_distinct_name(sheet.columns, notes)
-    for name, column in named.items() if options.missing else ():
-        named[name] = replace(column, values=without_codes(column.values, options.missing or ()))
     trusted = set(named if as_it_is else look_up(options.include, named))
     wanted = look_up([label] if label is not None else None, named)
     names = _variables(sheet, named, options, wanted, as_it_is, notes)
     variables = {name: named[name] for name in names}
-    values = _side_by_side(sheet, list(variables.values()))
+    values = without_codes(_side_by_side(sheet, list(variables.values())), options.missing or ())
 
     used = np.ones(len(values), dtype=bool)
     if not as_it_is:
@@ -44,24 +41,25 @@ def to_table(
     for name, column in variables.items():
         check_cells(sheet, name, column, used)
     check_extremes(sheet, variables, values, used, trusted)
-    incomplete: Sequence[int] | Array = ()
+    total = np.count_nonzero(used)
     if not keep_gaps and np.isnan(values.min()):
-        gaps = np.isnan(values) & used[:, np.newaxis]
-        if "drop" in (options.missing or ()):
-            trusted = set(names)
-        if gaps.any():
-            incomplete, note = incomplete_rows(sheet, names, gaps, int(used.sum()), trusted)
-            notes.append(note)
-            used[incomplete] = False
+        accepted = names if "drop" in (options.missing or ()) else trusted
+        used &= complete_rows(sheet, names, np.isnan(values), used, accepted, notes)
 
-    places = np.flatnonzero(used)
     labels = {
         name: as_label(column)[used]
         for name, column in named.items()
         if name not in variables or name in wanted
     }
     values = values if used.all() else values[used]
-    return Table(values, names, labels, notes, len(incomplete), rows=sheet.places(places))
+    return Table(
+        values,
+        names,
+        labels,
+        notes,
+        int(total - np.count_nonzero(used)),
+        rows=sheet.places(np.flatnonzero(used)),
+    )
 
 
 def _variables(

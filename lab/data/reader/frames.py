@@ -11,7 +11,7 @@ from lab.core.errors import InputError
 from lab.core.inputs import as_matrix, variable_names
 from lab.data.reader.choose import by_distinct_name, look_up, to_table
 from lab.data.reader.layout import skipped_note
-from lab.data.reader.numbers import MISSING, Stored, to_numbers
+from lab.data.reader.numbers import MISSING, Stored, to_number, to_numbers
 from lab.data.reader.sheet import Column, Sheet
 from lab.data.table import ReadingOptions, Table
 
@@ -32,6 +32,9 @@ def array_table(
 ) -> Table:
     """An array is taken as it is: nothing is asked, and gaps stay unless `missing` is given."""
     all_names = array_names(names, X.shape[1])
+    for code in options.missing or ():
+        if code != "drop" and to_number(code, ".") is None:
+            raise InputError(f'For an array, missing is "drop" or a list of codes, not {code!r}.')
     is_whole = label is None and not any(value is not None for value in vars(options).values())
     if is_whole and len(set(all_names)) == len(all_names):
         return Table(X, all_names)
@@ -51,10 +54,10 @@ def sheet_of(data: Any, options: ReadingOptions, names: Sequence[str] | None = N
     numbers: Sequence[int] = range(1, len(table) + 1)
     notes, kept = [], None
     if skipped := set(options.skip_rows or ()):
+        notes.append(skipped_note(skipped, numbers))
         numbers = [number for number in numbers if number not in skipped]
         kept = np.array(numbers, dtype=int) - 1
         table = table.take(kept, axis=0)
-        notes.append(skipped_note(skipped))
     if not len(table):
         raise InputError("PCA needs at least two rows, and the data has 0.")
     if not is_frame(table):

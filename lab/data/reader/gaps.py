@@ -82,11 +82,20 @@ def _bad_cell(sheet: Sheet, name: str, row: int, cell: str, fault: str) -> Quest
     )
 
 
-def incomplete_rows(
-    sheet: Sheet, names: list[str], gaps: Array, total: int, trusted: Collection[str]
-) -> tuple[Array, str]:
-    """The rows with a gap, and a note on them. Where that is over half the rows, ask."""
-    rows = np.flatnonzero(gaps.any(axis=1))
+def complete_rows(
+    sheet: Sheet,
+    names: list[str],
+    gaps: Array,
+    used: Array,
+    trusted: Collection[str],
+    notes: list[str],
+) -> Array:
+    """Which rows have no gap. A note counts the others, but if they are over half, ask."""
+    gaps, total = gaps & used[:, np.newaxis], int(used.sum())
+    complete: Array = ~gaps.any(axis=1)
+    rows = np.flatnonzero(~complete)
+    if not len(rows):
+        return complete
     counts = gaps.sum(axis=0)
     worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     where = listed(f"{counts[column]:,} in {names[column]!r}" for column in worst)
@@ -97,8 +106,12 @@ def incomplete_rows(
         lost = np.logical_or.accumulate(gaps[:, worst[::-1]], axis=1).sum(axis=0)
         costly = [names[column] for column in worst[: np.count_nonzero(2 * lost > total) or 1]]
         shown = listed(map(repr, costly))
-        choices = [Choice(f"Do without {shown}", {"exclude": costly})] * (len(costly) < len(names))
-        choices += [Choice("Do without those rows", {"include": costly})] * (not too_few)
+        choices = []
+        if len(costly) < len(names):
+            choices.append(Choice(f"Do without {shown}", {"exclude": costly}))
+        if not too_few:
+            choices.append(Choice("Do without those rows", {"include": costly}))
         result = "fewer than two complete rows" if too_few else "less than half the table"
         raise Question(f"{sheet.name} would lose {loss}, which leaves {result}.", *choices)
-    return rows, f"Left out {loss}, beginning with {sheet.row_name(rows[0])}."
+    notes.append(f"Left out {loss}, beginning with {sheet.row_name(rows[0])}.")
+    return complete

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain, islice
 
 from lab.core.errors import InputError, listed
@@ -23,7 +23,8 @@ class Layout:
     def __init__(self, source: Source, options: ReadingOptions) -> None:
         self._source = source
         self.notes = list(source.notes)
-        rows = self._without(source.rows, set(options.skip_rows or ()))
+        skipped = set(options.skip_rows or ())
+        rows = self._without(source.rows, skipped) if skipped else source.rows
         sample = _sample(rows)
         self._refuse_quoted_rows(sample)
         self._top = Top(source.name, sample)
@@ -46,10 +47,13 @@ class Layout:
         )
 
     def _without(self, rows: Iterator[Row], skipped: set[int]) -> Iterator[Row]:
-        if not skipped:
-            return rows
-        self.notes.append(skipped_note(skipped))
-        return (row for row in rows if row[0] not in skipped)
+        met = set()
+        for row in rows:
+            if row[0] in skipped:
+                met.add(row[0])
+            else:
+                yield row
+        self.notes.append(skipped_note(skipped, met))
 
     def _refuse_quoted_rows(self, sample: list[Row]) -> None:
         if any(len(cells) > 1 for _, cells in sample):
@@ -126,7 +130,9 @@ def _sample(rows: Iterator[Row]) -> list[Row]:
     return [(number, trimmed(cells)) for number, cells in sample]
 
 
-def skipped_note(numbers: set[int]) -> str:
+def skipped_note(numbers: set[int], present: Container[int]) -> str:
+    if absent := [number for number in sorted(numbers) if number not in present]:
+        raise InputError(f"There is nothing to leave out in {_rows(absent)}. Rows count from 1.")
     return f"Left out as asked: {_rows(sorted(numbers))}."
 
 

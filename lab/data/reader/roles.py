@@ -5,6 +5,7 @@ them does, the reader asks. A column with decimals is always a variable.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
@@ -25,34 +26,49 @@ _PADDED = re.compile(r"(?:^|\0) *0\d+ *(?:$|\0)")
 def find_variables(
     sheet: Sheet, named: dict[str, Column], settled: Collection[str], notes: list[str], ask: bool
 ) -> list[str]:
-    """The variables among the columns that the user has not `settled`. Notes name the others."""
-    kinds = {name: _why_not_numbers(column) for name, column in named.items()}
-    first = next(iter(named), "")
-    if not ask and first and not named[first].name:
-        kinds[first] = "Kept as labels, for want of a name"
-    numeric = [name for name in named if not kinds[name]]
+    """The variables among the columns that the user has not `settled`. Notes name the others.
+
+    Without `ask`, every column of numbers that has a name is a variable.
+    """
+    reasons = {name: _why_not_numbers(column) for name, column in named.items()}
+    numeric = {name: column for name, column in named.items() if not reasons[name]}
+    if not ask:
+        labels = [name for name in list(named)[:1] if name in numeric and not named[name].name]
+    else:
+        labels = _numeric_labels(sheet, list(named), numeric, settled) if len(named) > 2 else []
+    reasons |= dict.fromkeys(labels, "Kept as labels, going by their names and their values")
+
+    by_reason = defaultdict(list)
+    for name in named:
+        if name not in settled:
+            by_reason[reasons[name]].append(name)
+    variables = by_reason.pop("", [])
+    notes += [f"{reason}: {listed(map(repr, names))}." for reason, names in by_reason.items()]
+    return variables
+
+
+def _numeric_labels(
+    sheet: Sheet, names: list[str], numeric: dict[str, Column], settled: Collection[str]
+) -> list[str]:
     whole = {
-        name: WholeNumbers(named[name]) for name in numeric if ask and _is_whole(named[name].values)
+        name: WholeNumbers(numeric[name]) for name in numeric if _is_whole(numeric[name].values)
     }
-    has_measurements = len(whole) < len(numeric) or not all(w.are_ratings for w in whole.values())
-
-    doubts = {}
-    for name in (name for name in whole if name not in settled and len(named) > 2):
-        meaning = meaning_of(named[name].name) if sheet.has_names else None
-        if whole[name].bear_out(meaning, is_first=name == first):
-            kinds[name] = "Kept as labels, going by their names and their values"
+    is_questionnaire = sum(numbers.are_ratings for numbers in whole.values()) == len(numeric)
+    edges = [] if is_questionnaire else [next(iter(numeric)), next(reversed(numeric))]
+    labels, doubts = [], {}
+    for name, numbers in whole.items():
+        if name in settled:
+            continue
+        meaning = meaning_of(numeric[name].name) if sheet.has_names else None
+        if numbers.bear_out(meaning, is_first=name == names[0]):
+            labels.append(name)
         elif meaning:
-            doubts[name] = "is named like a label" if named[name].name else "has no name"
+            doubts[name] = "is named like a label" if numeric[name].name else "has no name"
         elif len(numeric) > 2 or not sheet.has_names:
-            at_edge = has_measurements and name in (numeric[0], numeric[-1])
-            doubts[name] = whole[name].sign_of_a_label(at_edge, sheet.has_names)
+            doubts[name] = numbers.sign_of_a_label(name in edges, sheet.has_names)
     if doubts := {name: sign for name, sign in doubts.items() if sign}:
-        raise _label_or_variable(sheet, doubts, list(named))
-
-    undecided = [name for name in named if name not in settled]
-    for kind in dict.fromkeys(kinds[name] for name in undecided if kinds[name]):
-        notes.append(f"{kind}: {listed(repr(name) for name in undecided if kinds[name] == kind)}.")
-    return [name for name in undecided if not kinds[name]]
+        raise _label_or_variable(sheet, doubts, names)
+    return labels
 
 
 def as_label(column: Column) -> Array:
