@@ -33,6 +33,7 @@ class Destination:
     subject: str = ""  # such as the assignment being marked. A colon may add detail to the name
     source: Path | str = ""  # the input, which tells apart jobs that have one default folder
     is_default: bool = False
+    option: str = "--out"  # by which the user chooses another folder
 
     def check(self) -> Path:
         """The folder that would be used now. Call it before long work, to be refused early."""
@@ -42,14 +43,16 @@ class Destination:
         for path in (self.folder, *self.folder.parents):
             if path.is_file():
                 raise InputError(
-                    f"{path} is a file, so results cannot go in it. Choose another --out."
+                    f"{path} is a file, so results cannot go in it. Choose another {self.option}."
                 )
         earlier = read_manifest(self.folder)
         if not self._is_same_kind(earlier):
             held = f"the results of `pca-lab {earlier.command}`"
             if earlier.command == self.command:
                 held = f"the marks of another assignment ({earlier.subject})"
-            raise InputError(f"{self.folder} holds {held}. Choose another folder with --out.")
+            raise InputError(
+                f"{self.folder} holds {held}. Choose another folder with {self.option}."
+            )
         return self.folder
 
     def _is_same_kind(self, earlier: Manifest) -> bool:
@@ -98,7 +101,7 @@ def writing(
     Earlier files that are not written again are removed, unless the job is `adding` to them.
     `inputs` are the files that the job read: whoever wrote them, they are the user's now.
     """
-    with _explaining_failures(destination.folder), _sole_writer(destination) as (folder, notes):
+    with _explaining_failures(destination), _sole_writer(destination) as (folder, notes):
         # Not a temporary folder, whose owner-only rights Windows would pass on to the files.
         scratch = folder / f".draft-{os.urandom(4).hex()}"
         earlier = read_manifest(folder)
@@ -110,7 +113,7 @@ def writing(
             for name in _names_of(inputs, folder, earlier):
                 del earlier.checksums[name]
             names = files_in(draft.path)
-            _refuse_if_in_the_way(names, folder, earlier)
+            _refuse_if_in_the_way(names, folder, earlier, destination.option)
             checksums = dict(earlier.checksums) if adding else {}
             checksums = {name: old for name, old in checksums.items() if (folder / name).exists()}
             checksums |= {name: checksum(draft.path / name) for name in names}
@@ -162,33 +165,35 @@ def _names_of(inputs: Sequence[Path], folder: Path, earlier: Manifest) -> list[s
     return [name for name in earlier.checksums if paths and (folder / name).resolve() in paths]
 
 
-def _refuse_if_in_the_way(names: list[str], folder: Path, earlier: Manifest) -> None:
+def _refuse_if_in_the_way(names: list[str], folder: Path, earlier: Manifest, option: str) -> None:
     ours = {*earlier.checksums, *([MANIFEST] if earlier.content else [])}
     for name in (*names, MANIFEST):
         path = folder / name
         if os.path.lexists(path) and (name not in ours or not path.is_file()):
             raise InputError(
                 f"{path} is your own file, and the results would replace it. "
-                "Move it, or choose another folder with --out."
+                f"Move it, or choose another folder with {option}."
             )
 
 
 @contextmanager
-def _explaining_failures(folder: Path) -> Iterator[None]:
+def _explaining_failures(destination: Destination) -> Iterator[None]:
+    folder, option = destination.folder, destination.option
     try:
         yield
     except PermissionError as error:
         raise InputError(
             f"The system refused access to {_users_file(error) or folder}. If it is open in Excel "
             "or another program, close it and run this again. If it is read-only, choose another "
-            "folder with --out. Earlier results are as they were."
+            f"folder with {option}. Earlier results are as they were."
         ) from error
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
         raise InputError(
             f"There is no room to write the results for {folder} ({error.strerror}). Free some "
-            "disk space, or choose another folder with --out. Earlier results are as they were."
+            f"disk space, or choose another folder with {option}. "
+            "Earlier results are as they were."
         ) from error
 
 

@@ -1,16 +1,27 @@
 """What a request may hold, and its limits. None has a place for a path or for code."""
 
-import re
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, StrictStr
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    Json,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+)
 from pydantic_core import from_json, to_json
 
-from lab.core.errors import InputError, inside
+from lab.core.errors import InputError, inside, listed
 from lab.core.options import Model, Strict, validate
 from lab.core.problem import Problem
 from lab.data.table import ReadingOptions
+from lab.objectives.common.choice import DEFAULT_OBJECTIVE
+from lab.objectives.registry import list_objectives
+from lab.report.reading_flags import names
 
 MAX_BODY_BYTES = 40_000_000
 MAX_VARIABLES = 500
@@ -78,10 +89,18 @@ class Direction(Strict):
     angle_deg: Annotated[Number, Field(ge=0, le=180)]
 
 
+def _built_in(objective: str) -> str:
+    """Any other name could be a file's, and no request may make the server run a file."""
+    if objective not in list_objectives():
+        raise ValueError(f"should be one of {listed(list_objectives())}")
+    return objective
+
+
 class Rules(Strict):
     """What every solver in a race is given."""
 
     solvers: Names
+    objective: Annotated[StrictStr, AfterValidator(_built_in)] = DEFAULT_OBJECTIVE
     start: Annotated[Row, Field(min_length=2, max_length=2)]
     step_size: Annotated[Number, Field(gt=0)] | None = None
     max_steps: Annotated[StrictInt, Field(ge=1, le=MAX_STEPS)] = 200
@@ -100,15 +119,18 @@ class Setup(Strict):
     rules: Rules | None = None
 
 
-ColumnList = Annotated[list[str], BeforeValidator(lambda text: re.split(r"\s*,\s*", text.strip()))]
+Typed = Annotated[list[str], BeforeValidator(names)] | None
 
 
 class Reading(ReadingOptions):
     """The table reader's options for an upload. The name is only a label: no file is opened."""
 
     name: str = "Pasted text"
-    columns: ColumnList | None = None
-    exclude: ColumnList | None = None
+    columns: Typed = None
+    exclude: Typed = None
+    include: Typed = None
+    missing: Typed = None
+    answers: Json[list[dict[str, Any]]] | None = None  # the options of each button pressed so far
 
 
 def check_rows(rows: list[Any], width: int) -> None:

@@ -16,6 +16,8 @@ from lab.web.bodies import (
     PcaRequest,
     check_rows,
     check_size,
+    encode,
+    parse,
 )
 
 DESCRIPTION = (
@@ -63,6 +65,10 @@ class PcaDocument(BaseModel):
 class Refusal(BaseModel):
     detail: str = Field(description="The cause.")
     field: str | None = Field(description="The part of the request at fault, such as X[2][0].")
+
+
+def answer_pca(body: bytes) -> bytes:
+    return encode(describe_table(parse(PcaRequest, body)))
 
 
 def describe_table(request: PcaRequest) -> dict[str, Any]:

@@ -9,13 +9,14 @@ from lab.core.directions import angle_between, heading_degrees
 from lab.core.problem import Problem
 from lab.engine.fit import solve
 from lab.engine.plane import Plane, directions_at
-from lab.views.geometry.plane import axis_titles
 from lab.web.bodies import Cloud, Direction
 
 Answer = dict[str, Any]
 
 DEVIATIONS = 2  # the length of a drawn axis, and the size of the ellipse
 FOUND_WITHIN_DEG = 0.5
+FOUND_WITHIN_SHARE = 0.05  # of the least error: in a thin cloud, half a degree is far off
+TIED_WITHIN = 1e-12  # of the trace
 
 
 def plane_of(cloud: Cloud) -> Plane:
@@ -28,7 +29,7 @@ def backdrop(plane: Plane) -> Answer:
     return {
         "points": plane.points,
         "mean": plane.mean,
-        "titles": axis_titles(plane.problem),
+        "treatment": "standardised" if plane.problem.scale else "",
         "caution": _caution(plane.problem, plane.tied),
     }
 
@@ -46,7 +47,7 @@ def describe_points(cloud: Cloud) -> Answer:
         "ellipse": plane.ellipse(DEVIATIONS),
         "lines": [vars(line) | {"slope": line.slope} for line in plane.lines()],
         "shares": plane.shares,
-        "spread": plane.spreads[0],
+        "spreads": plane.spreads,
         "scores": plane.scores,
         "verdict": plane.verdict,
         "matrix": problem.description.removeprefix("the "),
@@ -88,23 +89,31 @@ def describe_space(cloud: Cloud) -> Answer:
     distances = np.sqrt(np.maximum(1.3 * DEVIATIONS**2 * fit.variances, 2 * fit.variances[0]))
     label_places = mean + distances[:, np.newaxis] * fit.components
     shares = fit.variances / fit.variances.sum()
+    first_tie, second_tie = -np.diff(shares) < TIED_WITHIN
+    best_plane = {"corners": corners, "feet": mean + scores @ basis}
     return {
         "points": mean + centred,
         "mean": mean,
-        "titles": [title + (", centred" if far else "") for title in axis_titles(problem)],
-        "caution": _caution(problem, tied=not fit.summary["unique"][0]),
+        "treatment": "standardised" if problem.scale else "centred" if far else "",
+        "caution": _caution(problem, first_tie),
         "axes": axes,
-        "corners": corners,
-        "feet": mean + scores @ basis,
+        "plane": None if second_tie else best_plane,
         "ranges": _box(np.vstack([mean + centred, corners, label_places])),
         "label_places": label_places,
         "scores": scores,
         "shares": shares,
-        "sentence": (
-            f"The best plane keeps {shares[:2].sum():.2%} of the variance, and the best line "
-            f"{shares[0]:.2%}. This uses {problem.description}."
-        ),
+        "sentence": f"{_what_is_kept(shares, second_tie)} This uses {problem.description}.",
     }
+
+
+def _what_is_kept(shares: Array, second_tie: bool) -> str:
+    line, plane = f"{shares[0]:.2%}", f"{shares[:2].sum():.2%}"
+    if second_tie:
+        return (
+            f"PC2 and PC3 tie, so no one plane is best: every plane through PC1 keeps {plane} of "
+            f"the variance, and PC1 alone keeps {line}."
+        )
+    return f"The best plane keeps {plane} of the variance, and the best line {line}."
 
 
 def _axes(mean: Array, components: Array, variances: Array) -> list[Answer]:
@@ -132,14 +141,25 @@ def _caution(problem: Problem, tied: bool) -> str:
 
 
 def _progress(plane: Plane, direction: Array, variance: float) -> str:
-    to_first, to_second = np.degrees(angle_between(plane.components, direction))
+    angles = angle_between(plane.components, direction)
+    largest, least = plane.variances
+    # Turning away from PC1 adds this to the error, and turning away from PC2 to the variance.
+    excess = (largest - least) * np.sin(angles) ** 2
+    near = np.degrees(angles) <= FOUND_WITHIN_DEG
+    found = near & (excess <= FOUND_WITHIN_SHARE * least + 1e-24 * largest)
     kept = f"{variance / plane.trace:.2%}"
-    if to_first <= FOUND_WITHIN_DEG:
+    if found[0]:
         return (
             f"You have found PC1. It keeps the most variance, {kept}, and so leaves the least "
             "error: one line solves both problems."
         )
-    if to_second <= FOUND_WITHIN_DEG:
+    if near[0]:
+        above = f"{1 + excess[0] / least:,.1f} times the least" if least else "above zero"
+        return (
+            f"This line is only {np.degrees(angles[0]):.2g}° from PC1, but the cloud is so thin "
+            f"that the error is still {above}."
+        )
+    if found[1]:
         return f"This is PC2, the worst line. It keeps the least variance, {kept}."
     return (
         f"This line keeps {kept} of the variance. The two numbers always sum to the trace, "

@@ -25,8 +25,8 @@ RESPONSE_HEADERS = [
 ]
 
 
-def refusal(status: int, detail: str, field: str | None = None) -> Response:
-    return JSONResponse({"detail": detail, "field": field}, status)
+def refusal(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail, "field": None}, status)
 
 
 class LocalOnly:

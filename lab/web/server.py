@@ -1,5 +1,6 @@
 """Serves the explorer on this computer only."""
 
+import errno
 import os
 import socket
 from contextlib import suppress
@@ -21,7 +22,9 @@ def listen(port: int | None) -> socket.socket:
     try:
         listener = socket.create_server((HOST, port or 0))
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
+        # os.strerror does not know Windows' socket errors, but the exception has their text.
+        system_words = str(error.strerror).partition(" (while")[0]
+        cause = "another program is using it" if error.errno == errno.EADDRINUSE else system_words
         raise InputError(f"Cannot listen on port {port}: {cause}. Choose another --port.") from None
     # Connections inherit this. Without it, each answer to a drag waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -53,12 +53,26 @@ def client(address):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
-        required = os.environ.get("PCA_LAB_REQUIRE_BROWSER") == "1"
-        (pytest.fail if required else pytest.skip)("No Chromium or Chrome is on PATH.")
+def playwright():
+    """For one module only, since it holds this thread's event loop."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def find_browser():
+    def find(*names):
+        path = next(filter(None, map(shutil.which, names)), None)
+        if path is None:
+            required = os.environ.get("PCA_LAB_REQUIRE_BROWSER") == "1"
+            (pytest.fail if required else pytest.skip)(f"{names[0]} is not on PATH.")
+        return path
+
+    return find
+
+
+@pytest.fixture(scope="module")
+def browser(playwright, find_browser):
+    return playwright.chromium.launch(executable_path=find_browser(*BROWSERS), args=BROWSER_FLAGS)

@@ -3,10 +3,20 @@ import pytest
 from pytest import approx
 
 import lab
-from lab.web.bodies import MAX_POINTS, MAX_STEPS
-from lab.web.race import entrants
+from lab.web.bodies import MAX_POINTS, MAX_STEPS, Cloud
+from lab.web.entrants import entrants
+from lab.web.geometry import plane_of
+from lab.web.surface import describe_surface
 
 RULES = {"solvers": ["power"], "start": [-2, 2]}
+FORMULAS = {
+    "inverse_variance": lambda S, w: (w @ w) / (w @ S @ w),
+    "negative_variance": lambda S, w: -(w @ S @ w) / (w @ w),
+    "log_variance": lambda S, w: -np.log(w @ S @ w / (w @ w)),
+    "reconstruction": lambda S, w: np.trace(S) - 2 * w @ S @ w + (w @ w) * (w @ S @ w),
+    "low_rank": lambda S, w: np.sum((S - np.outer(w, w)) ** 2) / 4,
+    "penalty": lambda S, w: -w @ S @ w + np.sum(S * S) / np.trace(S) * (w @ w - 1) ** 2,
+}
 
 
 @pytest.fixture
@@ -29,7 +39,7 @@ def test_units_turn_pc1_and_standardising_undoes_it(ask, cloud_a):
 
 
 def test_the_five_shapes_are_presets(client, ask):
-    presets = client.get("explorer/opening").json()["presets"]["2"]
+    presets = client.get("explorer/opening.json").json()["presets"]
     fair = {
         table["title"]: "is fair" in ask("points", cloud(table["rows"]))["verdict"]
         for table in presets[1:6]
@@ -73,19 +83,29 @@ def test_a_direction_splits_the_trace(ask, cloud_a, degrees, variance, words):
     assert words in answer["sentence"]
 
 
+def test_in_a_thin_cloud_half_a_degree_off_is_not_pc1(ask, six_points):
+    thin = cloud(six_points, y_factor=1000)
+    near = ask("direction", {"cloud": thin, "angle_deg": 89.5})
+    ratio = near["chosen"]["error"] / np.linalg.eigvalsh(np.cov((six_points * [1, 1000]).T))[0]
+    assert f"still {ratio:,.1f} times the least" in near["sentence"]
+    for points in (thin, cloud([[1, 3], [2, 6], [4, 12]])):
+        best = ask("direction", {"cloud": points, "angle_deg": 0})["best_deg"]
+        assert "found PC1" in ask("direction", {"cloud": points, "angle_deg": best})["sentence"]
+
+
 def test_the_feet_in_3d_lie_on_the_best_plane(ask):
     X = np.random.default_rng(1).normal(size=(30, 3)) @ [[3, 1, 0], [0, 2, 1], [0, 0, 0.3]] + 5
     variances, vectors = np.linalg.eigh(np.cov(X.T))
     normal, answer = vectors[:, 0], ask("space", cloud(X))
-    assert answer["feet"] == approx(X - np.outer((X - X.mean(axis=0)) @ normal, normal))
-    assert (answer["corners"] - X.mean(axis=0)) @ normal == approx(0, abs=1e-12)
+    assert answer["plane"]["feet"] == approx(X - np.outer((X - X.mean(axis=0)) @ normal, normal))
+    assert (answer["plane"]["corners"] - X.mean(axis=0)) @ normal == approx(0, abs=1e-12)
     assert answer["shares"] == approx(variances[::-1] / variances.sum())
 
 
 def test_a_far_cloud_is_centred_for_webgl(ask):
     answer = ask("space", cloud(np.diag([1.0, 2, 4]) + 1e8))
     assert np.ptp(np.float32(answer["points"]), axis=0) == approx([1, 2, 4])
-    assert answer["titles"][0].endswith("centred")
+    assert answer["treatment"] == "centred"
 
 
 def test_a_race_follows_the_power_iteration_by_hand(ask, six_points):
@@ -93,13 +113,35 @@ def test_a_race_follows_the_power_iteration_by_hand(ask, six_points):
     (run,), step = answer["runs"], np.cov(six_points.T) @ [-2, 2]
     assert run["path"][:2] == [[-2, 2], approx(step / np.linalg.norm(step))]
     assert run["predicted_rate"] == approx(0.028259 / 5.553408, rel=1e-4)
-    valley = min(answer["surface"], key=lambda wedge: wedge["height"])
-    assert np.abs(np.mean(valley["edges"], axis=0)) == approx([0.7927, 0.6096], abs=1e-3)
+
+
+@pytest.mark.parametrize("objective", FORMULAS)
+def test_the_surface_is_the_chosen_objective(ask, cloud_a, objective):
+    rules = RULES | {"objective": objective}
+    surface = ask("race", {"cloud": cloud(cloud_a), "rules": rules})["surface"]
+    heights = np.array(surface["heights"])
+    rings, spokes = np.indices(heights.shape)
+    radii = 1 if len(heights) == 1 else surface["length"] * rings / (len(heights) - rings)
+    turns = np.radians(surface["heading_deg"] + 180 * spokes / heights.shape[1])
+    points = np.stack([radii * np.cos(turns), radii * np.sin(turns)], axis=-1).reshape(-1, 2)
+    values = [FORMULAS[objective](np.cov(cloud_a.T), w) for w in points]
+    in_order = heights.ravel()[np.argsort(values)]
+    assert (in_order[0], in_order[-1]) == (0, 255)
+    assert np.diff(in_order).min() >= -1  # equal values may round to either side
+
+
+@pytest.mark.parametrize("objective", FORMULAS)
+@pytest.mark.parametrize("size", [1e-60, 1, 1e60])
+@pytest.mark.parametrize("points", [[[1, 1], [2, 2], [4, 4]], [[1, 0], [0, 1], [-1, 0], [0, -1]]])
+def test_a_line_and_a_tie_have_a_surface_at_any_size(objective, size, points):
+    plane = plane_of(Cloud(points=np.multiply(points, size).tolist(), names=["x", "y"]))
+    heights = np.array(describe_surface(plane, objective)["heights"])
+    assert heights.min() == 0 and heights.max() <= 255
 
 
 @pytest.mark.parametrize("step_size", [None, 1e-4, 1e300])
 def test_every_solver_ends_with_a_reason(ask, cloud_a, step_size):
-    names = [entrant["name"] for entrant in entrants()]
+    names = list(entrants())
     rules = {"solvers": names, "start": [-2, 1], "step_size": step_size, "max_steps": 30}
     runs = ask("race", {"cloud": cloud(cloud_a), "rules": rules})["runs"]
     assert [run["solver"] for run in runs if run["reason"] and run["steps"] <= 30] == names
@@ -110,6 +152,7 @@ def test_every_solver_ends_with_a_reason(ask, cloud_a, step_size):
     [
         ({"max_steps": MAX_STEPS + 1}, "rules.max_steps"),
         ({"solvers": ["mine.py:my_solver"]}, "rules.solvers"),
+        ({"objective": "mine.py:my_loss"}, "rules.objective"),
         ({"start": [0, 0]}, "rules.start"),
     ],
 )

@@ -27,6 +27,12 @@ def test_a_row_with_a_null_is_left_out(client, six_points):
     assert document["eigenvalues"] == approx([5.553408, 0.028259], abs=1e-6)
 
 
+def test_a_caution_is_among_the_notes(client, six_points):
+    document = client.post(URL, json={"X": [*six_points.tolist() * 3, [90, -70]]}).json()
+    assert "19" in document["cautions"][0]  # the row that decides PC1
+    assert set(document["cautions"]) <= set(document["notes"])
+
+
 def test_a_matrix_has_no_scores(client):
     document = client.post(URL, json={"cov": [[4, 1.2], [1.2, 1]], "n": 50}).json()
     assert document["eigenvalues"] == approx([1.6, 0.4])

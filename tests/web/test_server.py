@@ -1,3 +1,4 @@
+import mimetypes
 import signal
 import socket
 import sys
@@ -6,14 +7,25 @@ from http.client import HTTPConnection
 
 import anyio
 import httpx
+import numpy as np
 import pytest
 
+import lab
 from lab import explore
 from lab.web import app, server
 from lab.web.bodies import MAX_BODY_BYTES, MAX_STEPS
 
 URL = "v1/multivariate/pca"
 REQUEST = {"X": [[1, 2], [2, 1], [4, 5]]}
+MINE = """import numpy as np
+
+
+def twice(S, w):
+    while True:
+        w = S @ S @ w
+        w = w / np.linalg.norm(w)
+        yield w
+"""
 
 
 @pytest.mark.parametrize(
@@ -76,7 +88,7 @@ def test_work_past_the_time_limit_is_stopped_and_the_next_request_is_served(monk
 def test_the_command_opens_a_table_and_stops_quietly(explorer, tmp_path):
     (tmp_path / "people.csv").write_text("age;height;weight\n9;1,6;54\n7;1,7;71\n8;1,8;78\n")
     with explorer(str(tmp_path / "people.csv"), "--exclude", "age") as (process, address):
-        table = httpx.get(address + "explorer/opening", trust_env=False).json()["table"]
+        table = httpx.get(address + "explorer/opening.json", trust_env=False).json()["table"]
         process.send_signal(signal.SIGINT)
         assert (process.wait(10), process.stdout.read()) == (0, "")
     assert address.startswith("http://127.0.0.1:")
@@ -87,17 +99,83 @@ def test_a_busy_port(monkeypatch, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert explore.main(["--no-browser", "--port", str(port)]) == 2
-        assert "Choose another --port" in capsys.readouterr().err
+        assert "another program is using it. Choose another --port" in capsys.readouterr().err
         monkeypatch.setattr(server, "USUAL_PORT", port)
         with server.listen(None) as listener:
             assert listener.getsockname()[0] == "127.0.0.1"
             assert listener.getsockname()[1] != port
 
 
+def test_a_refused_port_is_explained_in_the_systems_words(monkeypatch, capsys):
+    def refuse(address):  # as Windows does, with a number that os.strerror does not know
+        raise OSError(10013, "Access is forbidden (while attempting to bind on address)")
+
+    monkeypatch.setattr(socket, "create_server", refuse)
+    assert explore.main(["--no-browser", "--port", "8000"]) == 2
+    assert "port 8000: Access is forbidden. Choose" in capsys.readouterr().err
+
+
+def test_the_systems_idea_of_a_script_is_not_asked(monkeypatch):
+    mimetypes.init()
+    for suffix in (".js", ".css", ".html"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    kinds = {"": "html", "static/main.js": "javascript", "static/style.css": "css"}
+
+    async def get(path):
+        transport = httpx.ASGITransport(served)
+        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
+            return await client.get(path)
+
+    served = app.create_app()
+    for path, kind in (kinds | {"plotly.min.js": "javascript"}).items():
+        assert anyio.run(get, f"/{path}").headers["content-type"].startswith(f"text/{kind}")
+
+
+def test_a_solver_from_the_command_races_and_goes_home(explorer, tmp_path, six_points):
+    (tmp_path / "mine.py").write_text(MINE)
+    rules = {"solvers": ["mine.py:twice"], "start": [-1, 2]}
+    race = {"cloud": {"points": six_points.tolist(), "names": ["x", "y"]}, "rules": rules}
+    with (
+        explorer("--solver", f"{tmp_path / 'mine.py'}:twice") as (_, address),
+        httpx.Client(base_url=f"{address}explorer/", timeout=60, trust_env=False) as client,
+    ):
+        offered = client.get("opening.json").json()["solvers"][-1]
+        (run,) = client.post("race", json=race).json()["runs"]
+        download = client.post("experiment", json=race | {"view": "race"}).json()
+    assert (offered["name"], offered["own"]) == ("mine.py:twice", True)
+    second = np.linalg.matrix_power(np.cov(six_points.T), 2) @ [-1, 2]
+    assert run["path"][1] == pytest.approx(second / np.linalg.norm(second))
+    assert download["files"] == {"mine.py": MINE}
+    (tmp_path / "explorer.yaml").write_text(download["yaml"], encoding="utf-8")
+    assert list(lab.run_experiment(tmp_path / "explorer.yaml").summary["steps"]) == [run["steps"]]
+
+
+def test_the_server_takes_no_code(client, cloud_a):
+    race = {"cloud": {"points": cloud_a.tolist(), "names": ["x", "y"]}}
+    race["rules"] = {"solvers": ["yours.py:twice"], "start": [1, 2]}
+    assert client.post("explorer/solvers", json={"code": MINE}).status_code == 404
+    assert client.post("explorer/race", json=race | {"code": MINE}).json()["field"] == "code"
+    refused = client.post("explorer/race", json=race, params={"code": MINE}).json()
+    assert "Unknown iterative solver" in refused["detail"]
+
+
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [(["absent.csv"], "absent.csv"), (["--port", "70000"], "65535")]
+    ("arguments", "cause"),
+    [
+        (["absent.csv"], "absent.csv"),
+        (["years.csv"], "--exclude year"),
+        (["--port", "70000"], "65535"),
+        (["--solver", "mine.py:twise"], "Did you mean 'twice'"),
+        (["--solver", "mine.py:twice", "--solver", "old/mine.py:twice"], "same name"),
+    ],
 )
-def test_bad_arguments(capsys, arguments, cause):
+def test_bad_arguments(capsys, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old").mkdir()
+    for folder in (tmp_path, tmp_path / "old"):
+        (folder / "mine.py").write_text(MINE + "\n\ndef at_once(S):\n    return S[0]\n")
+    (tmp_path / "years.csv").write_text("a,b,year\n1.5,2.5,2007\n2.5,1.5,2007\n4.5,3,2009\n")
+    monkeypatch.setattr(server, "serve", lambda app, listener: None)
     assert explore.main(["--no-browser", *arguments]) == 2
     assert cause in capsys.readouterr().err
 

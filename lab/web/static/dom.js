@@ -29,9 +29,17 @@ export const fixed = (value, decimals) =>
 
 export const percent = (share) => `${(100 * share).toFixed(2)}%`;
 
-export function shorten(name, limit = 24) {
-  const letters = [...name];
-  return letters.length > limit ? `${letters.slice(0, limit - 1).join("")}…` : name;
+/** Refills a menu only when it must, which keeps the keyboard's place in it. */
+export function showMenu(menu, labels, chosen) {
+  if (labels.join("\n") !== [...menu.options].map((option) => option.textContent).join("\n")) {
+    menu.replaceChildren(...labels.map((label) => html("option", {}, label)));
+  }
+  menu.selectedIndex = chosen;
+}
+
+/** Leaves a box alone while the user is typing in it. */
+export function showNumber(box, value) {
+  if (document.activeElement !== box) box.value = value ?? "";
 }
 
 export function showTable(table, header, rows) {
@@ -66,13 +74,14 @@ export function say(node, text, warning = false) {
   node.classList.toggle("warning", warning);
 }
 
-export function clear(...ids) {
-  for (const id of ids) $(id).replaceChildren();
+/** An answer's error or caution comes before its `sentence`. Until the first answer, Python is starting. */
+export function sayAnswer(node, answer, sentence) {
+  const warning = answer?.error || answer?.caution;
+  say(node, answer ? warning || sentence : "Starting Python. The numbers will follow in a moment.", Boolean(warning));
 }
 
-export function notify(text) {
-  $("notice-text").textContent = text;
-  $("notice").hidden = !text;
+export function clear(...ids) {
+  for (const id of ids) $(id).replaceChildren();
 }
 
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };

@@ -1,9 +1,10 @@
 // Find it by hand: turn a direction, and watch variance and error trade off.
 
-import { $, BLUE, GREY, INK, VERMILION, clear, number, say, showLegend, showShares } from "./dom.js";
+import { axisTitles, cloud, describe, rowCount } from "./cloud.js";
+import { $, BLUE, GREY, INK, VERMILION, clear, number, sayAnswer, showLegend, showShares } from "./dom.js";
 import { Plot } from "./plot.js";
-import { ask, newestOnly } from "./server.js";
-import { describe } from "./state.js";
+import { ask, following } from "./python.js";
+import { change, state } from "./state.js";
 
 const cloudPlot = new Plot($("hand-plot"), draw);
 const sweepPlot = new Plot($("sweep-plot"), draw, {
@@ -11,19 +12,22 @@ const sweepPlot = new Plot($("sweep-plot"), draw, {
   ticks: [() => [0, 30, 60, 90, 120, 150, 180]],
   formats: [(degrees) => `${degrees}°`],
 });
-let shown, angle = $("angle").valueAsNumber, revealing = false;
+let shown;
 
-export const setup = () => ({ cloud: describe(2), view: "hand" });
+const request = () => ["direction", { cloud: describe(2), angle_deg: state.angle }];
 
-export const update = newestOnly(async () => {
-  const toBest = revealing; // only an answer asked for after the click is sure to be of this data
-  revealing = false;
-  shown = await ask("direction", { cloud: describe(2), angle_deg: angle });
-  const { error, caution, sentence, chosen, trace } = shown;
-  say($("hand-sentence"), error || caution || sentence, Boolean(error || caution));
-  $("reveal").disabled = Boolean(error);
-  if (error) return clear("hand-shares", "hand-plot", "sweep-plot", "sweep-legend");
-  if (toBest) turnTo(shown.best_deg);
+export const setup = () => [{ cloud: describe(2), view: "hand" }];
+
+export const update = following(request, async (answer) => shown = { cloud: cloud(2), ...await answer() }, show);
+
+function show() {
+  $("angle").value = state.angle;
+  $("reveal").disabled = !shown || Boolean(shown.error);
+  sayAnswer($("hand-sentence"), shown, shown?.sentence);
+  if (!shown) return;
+  $("hand-rows").textContent = rowCount(shown.cloud);
+  if (shown.error) return clear("hand-shares", "hand-plot", "sweep-plot", "sweep-legend");
+  const { chosen, trace } = shown;
   const part = (name, value, colour) => ({ name, text: number(value), share: value / trace, colour });
   showShares($("hand-shares"), [
     part("Projected variance", chosen.variance, BLUE),
@@ -32,25 +36,22 @@ export const update = newestOnly(async () => {
   showLegend($("sweep-legend"), [
     ["projected variance", BLUE], ["reconstruction error", VERMILION], ["their sum, the trace of S", GREY],
   ]);
-  $("angle-value").value = `${chosen.angle_deg.toFixed(1)}°`;
+  $("angle-value").value = `${chosen.angle_deg.toFixed(3).replace(/0{1,2}$/, "")}°`;
   draw();
-});
+}
 
 function draw() {
   if (!shown || shown.error) return;
   const { points, mean, direction, feet, sweep, chosen, trace } = shown;
   cloudPlot.fit(shown.reach, 0.06);
-  cloudPlot.draw(shown.titles, () => {
-    const radius = 0.45 * Math.min(cloudPlot.box.width, cloudPlot.box.height);
-    return [
-      cloudPlot.segments(points, feet, VERMILION),
-      cloudPlot.line(mean, direction, BLUE),
-      cloudPlot.dots(points, INK, 0.44),
-      cloudPlot.dots(feet, BLUE, 0.36),
-      cloudPlot.dots([mean], INK, 0.32, "hollow"),
-      cloudPlot.dots([cloudPlot.beyond(mean, direction, radius)], BLUE, 0.65, "hollow"),
-    ];
-  });
+  cloudPlot.draw(axisTitles(shown.cloud, shown.treatment), () => [
+    cloudPlot.segments(points, feet, VERMILION),
+    cloudPlot.line(mean, direction, BLUE),
+    cloudPlot.dots(points, INK, 0.44),
+    cloudPlot.dots(feet, BLUE, 0.36),
+    cloudPlot.dots([mean], INK, 0.32, "hollow"),
+    cloudPlot.dots([handle()], BLUE, 0.65, "hollow"),
+  ]);
 
   const curve = (values) => sweep.angle_deg.map((degrees, index) => [degrees, values[index]]);
   sweepPlot.bounds = [[0, 180], [-0.04 * trace, 1.08 * trace]];
@@ -64,19 +65,26 @@ function draw() {
   ]);
 }
 
-function turnTo(degrees) {
-  $("angle").value = angle = degrees;
-  update();
-}
+const handle = () =>
+  cloudPlot.beyond(shown.mean, shown.direction, 0.45 * Math.min(cloudPlot.box.width, cloudPlot.box.height));
 
-cloudPlot.onDrag(([left, top]) => {
-  if (shown.error) return;
-  const [x, y] = cloudPlot.pixel(shown.mean);
-  turnTo((Math.atan2(y - top, left - x) * 180 / Math.PI + 180) % 180);
+const turnTo = (degrees) => change({ angle: Math.round(100 * degrees) / 100 });
+
+cloudPlot.onDrag({
+  grabs: (pixel) => !shown.error && cloudPlot.touches(pixel, handle()),
+  move([left, top]) {
+    if (shown.error) return;
+    const [x, y] = cloudPlot.pixel(shown.mean);
+    turnTo((Math.atan2(y - top, left - x) * 180 / Math.PI + 180) % 180);
+  },
 });
-sweepPlot.onDrag((pixel) => turnTo(sweepPlot.coordinates(pixel)[0]));
+sweepPlot.onDrag({
+  grabs: (pixel) => sweepPlot.touches(pixel, [state.angle, sweepPlot.coordinates(pixel)[1]]),
+  move: (pixel) => turnTo(sweepPlot.coordinates(pixel)[0]),
+});
 $("angle").addEventListener("input", () => turnTo($("angle").valueAsNumber));
-$("reveal").addEventListener("click", () => {
-  revealing = true;
-  update();
+$("reveal").addEventListener("click", async () => {
+  // What is shown may be of earlier data, so this asks afresh.
+  const { framing } = state, { best_deg: angle, error } = await ask(...request());
+  if (!error && framing === state.framing) change({ angle });
 });

@@ -1,61 +1,124 @@
-// Starts the page, and switches between its four views.
+// Starts the page, and draws the open view whenever the state changes.
 
-import * as data from "./data.js";
-import { $, ARROWS, html, notify } from "./dom.js";
+import { adopting, firstPreset } from "./cloud.js";
+import { $, ARROWS, html } from "./dom.js";
 import * as hand from "./hand.js";
+import { MAX_POINTS, dimensionsOf, holdsTheData, readLink, writeLink } from "./link.js";
 import * as points from "./points.js";
+import { ask, fetchOpening } from "./python.js";
 import * as race from "./race.js";
-import { ask } from "./server.js";
+import "./reading.js";
 import * as space from "./space.js";
-import { onChange } from "./state.js";
+import { change, offer, onChange, reframe, remember, state } from "./state.js";
+import { keepState, keepTable, restoreState } from "./storage.js";
+import { showNotice, showToolbar } from "./toolbar.js";
 
 const FILE_NAME = "explorer.yaml";
+const SETTLE_MS = 400; // browsers limit how often a page may change its address
 const views = { points, hand, race, space };
 const names = Object.keys(views);
-let current;
+let settling;
 
-function refresh() {
-  data.showToolbar(current === "space" ? 3 : 2);
-  views[current].update();
-}
+const keep = () => keepState({ link: location.hash, given: offer.table?.id });
 
-function open(name) {
-  if (current) notify("");
-  current = name;
-  history.replaceState(null, "", `#view=${name}`);
-  for (const other of names) {
-    $(other).hidden = other !== name;
-    $(`tab-${other}`).setAttribute("aria-selected", other === name);
-    $(`tab-${other}`).tabIndex = other === name ? 0 : -1;
+function draw() {
+  for (const name of names) {
+    $(name).hidden = name !== state.view;
+    $(`tab-${name}`).setAttribute("aria-selected", name === state.view);
+    $(`tab-${name}`).tabIndex = name === state.view ? 0 : -1;
   }
-  refresh();
+  showToolbar(dimensionsOf(state.view));
+  views[state.view].update();
+  clearTimeout(settling);
+  settling = setTimeout(() => {
+    history.replaceState(null, "", writeLink());
+    keep();
+  }, SETTLE_MS);
 }
 
-async function download() {
-  const { yaml, error } = await ask("experiment", views[current].setup());
-  notify(error ?? `To reproduce this, run: pca-lab run ${FILE_NAME}`);
-  if (error) return;
-  const href = URL.createObjectURL(new Blob([yaml], { type: "application/yaml" }));
-  html("a", { href, download: FILE_NAME }).click();
+/** The command's table takes over whenever it is not the one that this tab saw last. */
+function takeGivenTable(seen) {
+  if (!offer.table || (offer.table.id === seen && state.tables.some(({ id }) => id === seen))) return;
+  Object.assign(state, adopting(offer.table));
+  keepTable(offer.table);
+}
+
+async function checkForRestart() {
+  const opening = await fetchOpening(checkForRestart), seen = offer.table?.id;
+  if (opening.error || opening.edition === offer.edition) return;
+  Object.assign(offer, opening);
+  takeGivenTable(seen);
+  reframe();
+}
+
+function follow(link) {
+  const changes = readLink(link);
+  if (changes.tables) keepTable(changes.tables.at(-1));
+  reframe(changes);
+}
+
+function save(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  html("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
 
-names.forEach((name, index) => {
-  $(`tab-${name}`).addEventListener("click", () => open(name));
-  $(`tab-${name}`).addEventListener("keydown", ({ key }) => {
-    if (!ARROWS[key]?.[0]) return;
-    open(names.at((index + ARROWS[key][0]) % names.length));
-    $(`tab-${current}`).focus();
-  });
-});
-$("download").addEventListener("click", download);
-$("dismiss").addEventListener("click", () => notify(""));
+async function download() {
+  const { yaml, files, error } = await ask("experiment", ...views[state.view].setup());
+  if (error) return change({ notice: error });
+  for (const [name, text] of Object.entries({ [FILE_NAME]: yaml, ...files })) save(name, text);
+  const together = Object.keys(files).length ? `keep ${Object.keys(files).join(" and ")} beside it and ` : "";
+  change({ notice: `To reproduce this, ${together}run: pca-lab run ${FILE_NAME}` });
+}
 
-const opening = await ask("opening");
-if (opening.error) notify(opening.error);
+async function copyLink() {
+  const link = writeLink({ withOwn: true }), address = new URL(link, location).href;
+  if (!holdsTheData(link)) {
+    return change({ notice: `A link holds at most ${MAX_POINTS} points. To share more, build the table into a site: pca-lab explore TABLE --export DIR` });
+  }
+  const cautions = [
+    link.includes("&points=") && "It holds the plotted points, so whoever gets it can read them.",
+    state.view === "race" && state.ran && "It does not hold your code.",
+    !offer.exported && "It opens only on this computer. For a link that others can open, see pca-lab explore --export.",
+  ].filter(Boolean).join(" ");
+  try {
+    await navigator.clipboard.writeText(address);
+    change({ notice: `The link is copied. ${cautions}` });
+  } catch {
+    change({ notice: `Copy this link: ${address} ${cautions}` });
+  }
+}
+
+function listen() {
+  const open = (view) => change({ view, notice: "" });
+  names.forEach((name, index) => {
+    $(`tab-${name}`).addEventListener("click", () => open(name));
+    $(`tab-${name}`).addEventListener("keydown", ({ key }) => {
+      if (!ARROWS[key]?.[0]) return;
+      open(names.at((index + ARROWS[key][0]) % names.length));
+      $(`tab-${state.view}`).focus();
+    });
+  });
+  $("download").addEventListener("click", download);
+  $("copy-link").addEventListener("click", copyLink);
+  addEventListener("hashchange", () => {
+    remember();
+    follow(location.hash);
+  });
+  addEventListener("pagehide", keep);
+  if (!offer.exported) addEventListener("focus", checkForRestart);
+  onChange(draw);
+}
+
+const opening = await fetchOpening(checkForRestart);
+if (opening.error) showNotice(opening.error);
 else {
-  data.offer(opening.presets, opening.table);
-  race.offer(opening.solvers);
-  onChange(refresh);
-  open(names.find((name) => location.hash === `#view=${name}`) ?? "points");
+  Object.assign(offer, opening);
+  state.chosen = { 2: firstPreset(2), 3: firstPreset(3) };
+  const { link = "", given } = await restoreState();
+  takeGivenTable(given);
+  listen();
+  // The address that this tab wrote itself says nothing that the state does not.
+  if (location.hash && location.hash !== link) follow(location.hash);
+  else change();
 }

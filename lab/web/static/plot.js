@@ -3,6 +3,7 @@
 import { fill, number } from "./dom.js";
 
 const FAR = 1e4; // pixels: beyond any edge
+const TAP_PIXELS = 10;
 
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -36,6 +37,12 @@ export class Plot {
       const room = margin * (high - low || extent || 10 * Math.abs(high) || 10);
       return [low - room, high + room];
     });
+  }
+
+  /** Moves the axes, at the same zoom, until this point is at this pixel. */
+  slide(point, pixel) {
+    const there = this.coordinates(pixel);
+    this.bounds = this.bounds.map((ends, axis) => ends.map((end) => end + point[axis] - there[axis]));
   }
 
   /** Draws the axes and then the shapes, which are made once the scale is known. */
@@ -115,21 +122,40 @@ export class Plot {
     return [event.clientX - left, event.clientY - top];
   }
 
-  /** Follows a mouse, pen or finger. `press` sees where it lands, and `move` where it goes. */
-  onDrag(move, press = move) {
-    let held = null;
+  /** Whether a finger at this pixel is on this point. */
+  touches([left, top], point) {
+    const [x, y] = this.pixel(point);
+    return Math.hypot(x - left, y - top) <= 2 * this.em;
+  }
+
+  /**
+   * Follows a mouse, pen or finger. `press` sees where it lands, and `move` where it goes.
+   * A finger drags only what it `grabs`. Elsewhere a tap is a press, and a swipe scrolls the page.
+   */
+  onDrag({ grabs, move, press = move, release = () => {} }) {
+    let held = null, tap = null;
+    const listen = (type, listener) => this.node.addEventListener(type, listener, { passive: false });
     this.node.classList.add("draggable");
-    this.node.addEventListener("pointerdown", (event) => {
-      if (event.button || !event.isPrimary || !this.box || !this.holds(this.pointer(event))) return;
+    listen("pointerdown", (event) => {
+      const pixel = this.pointer(event);
+      tap = null;
+      if (event.button || !event.isPrimary || !this.box || !this.holds(pixel)) return;
+      if (event.pointerType === "touch" && !grabs(pixel)) return void (tap = pixel);
       held = event.pointerId;
       this.node.setPointerCapture(held);
-      press(this.pointer(event), event);
+      press(pixel, event);
     });
-    this.node.addEventListener("pointermove", (event) => {
-      if (event.pointerId === held) move(this.pointer(event), event);
+    listen("touchstart", (event) => held !== null && event.cancelable && event.preventDefault());
+    listen("pointermove", (event) => event.pointerId === held && move(this.pointer(event), event));
+    listen("pointerup", (event) => {
+      if (!tap || Math.hypot(...this.pointer(event).map((value, axis) => value - tap[axis])) > TAP_PIXELS) return;
+      press(tap, event);
+      release();
     });
-    this.node.addEventListener("lostpointercapture", (event) => {
-      if (event.pointerId === held) held = null;
+    listen("lostpointercapture", (event) => {
+      if (event.pointerId !== held) return;
+      held = null;
+      release();
     });
   }
 

@@ -1,38 +1,56 @@
 // The 2D view: edit the points, and watch their PCA follow.
 
-import {
-  $, ARROWS, BLUE, GREEN, GREY, INK, PURPLE, VERMILION, clear, componentShares, fixed, html,
-  number, percent, say, shorten, showLegend, showShares, showTable,
-} from "./dom.js";
+import { onScoreChosen, showCalculation, showScores } from "./calculation.js";
+import { axisTitles, cloud, describe, labels, setPoint } from "./cloud.js";
+import { $, ARROWS, BLUE, GREEN, GREY, INK, PURPLE, VERMILION, number, showLegend } from "./dom.js";
 import { Plot } from "./plot.js";
-import { ask, newestOnly } from "./server.js";
-import { describe, remember, setPoints, state } from "./state.js";
+import { following } from "./python.js";
+import { change, remember, state } from "./state.js";
 
-const SCORE_ROWS = 200;
 const LINE_COLOURS = { vertical: GREEN, perpendicular: BLUE, horizontal: PURPLE };
 
 const plot = new Plot($("points-plot"), draw);
-const entered = () => state.clouds[2].points;
-let shown, framed, selected = null, grip = null;
+const entered = () => cloud(2).points;
+let shown, drawn = [], framed, selected = null, grip = null;
+let pin = null; // the pixel at which the user has just put the selected point
 
-export const setup = () => ({ cloud: describe(2), view: $("regression").checked ? "regression" : "points" });
+export const setup = () => [{ cloud: describe(2), view: state.regression ? "regression" : "points" }];
 
-export const update = newestOnly(async () => {
-  const cloud = describe(2), { framing } = state;
-  const answer = await ask("points", cloud);
-  shown = { ...(answer.error && withoutAnalysis(cloud)), ...answer, cloud, framing };
-  const frame = `${framing} ${cloud.scale && !answer.error}`;
+// `framing` is part of the request so that other data with the same numbers is drawn afresh.
+export const update = following(() => ["points", describe(2), { framing: state.framing }], async (asking) => {
+  const plain = withoutAnalysis(), pinned = pin;
+  pin = null;
+  const answer = await asking();
+  take({ ...plain, ...answer });
+  // Standardised units shift with every edit, so the axes slide to keep the point where it was put.
+  if (pinned && state.scale && shown.points[selected]) plot.slide(shown.points[selected], pinned);
+  return answer;
+}, show);
+
+// Points are drawn before Python has started, and when they have no PCA, so that they can be put right.
+function withoutAnalysis() {
+  const data = cloud(2);
+  const points = data.points.map(([x, y]) => [x, y * data.units]);
+  return { cloud: data, framing: state.framing, points, origin: [0, 0], per_unit: [1, 1 / data.units] };
+}
+
+function take(picture) {
+  shown = picture;
+  const frame = `${shown.framing} ${shown.treatment || ""} ${Boolean(shown.waiting)}`;
   if (frame !== framed) fit();
   if (frame !== framed || selected >= entered().length) selected = null;
   framed = frame;
-  showNumbers();
-  draw();
-});
+}
 
-// Points that have no PCA are still drawn, so that they can be put right.
-function withoutAnalysis({ points, names, y_factor }) {
-  const stretched = points.map(([x, y]) => [x, y * y_factor]);
-  return { points: stretched, titles: names, origin: [0, 0], per_unit: [1, 1 / y_factor] };
+function show() {
+  if (!shown || shown.waiting) take({ ...withoutAnalysis(), waiting: true });
+  $("regression").checked = state.regression;
+  const wanted = [shown, selected, state.regression];
+  if (wanted.every((part, index) => part === drawn[index])) return; // a drag draws once for each answer
+  drawn = wanted;
+  showCalculation(shown);
+  showScores(shown, selected);
+  draw();
 }
 
 function fit() {
@@ -41,16 +59,16 @@ function fit() {
 
 function draw() {
   if (!shown) return;
-  const { points, error, mean, ellipse, axes } = shown;
-  const lines = (shown.lines ?? []).filter((line) => $("regression").checked || line.residuals === "perpendicular");
-  const arms = () => !error && [
+  const { points, mean, ellipse, axes } = shown;
+  const lines = (shown.lines ?? []).filter((line) => state.regression || line.residuals === "perpendicular");
+  const arms = () => axes && [
     plot.curve([mean, axes[0].tip], BLUE, "thick"),
     plot.curve([mean, axes[1].tip], VERMILION, "thick"),
     plot.dots([mean], INK, 0.32, "hollow"),
   ];
   const crowded = points.length > 100; // then the axes go on top, or the points would bury them
-  plot.draw(shown.titles, () => [
-    !error && [
+  plot.draw(axisTitles(shown.cloud, shown.treatment), () => [
+    axes && [
       plot.curve(ellipse, BLUE, "area"),
       plot.line(mean, axes[1].direction, VERMILION, "dashed faint"),
       lines.map(({ direction, feet, residuals }) => [
@@ -63,96 +81,47 @@ function draw() {
     plot.dots(points, INK, 0.44, "points"),
     crowded && arms(),
     points[selected] && plot.dots([points[selected]], BLUE, 0.8, "ring"),
-    !error && axes.map(({ tip, direction }, index) =>
+    axes?.map(({ tip, direction }, index) =>
       plot.label(plot.beyond(tip, direction, 1.7 * plot.em), `PC${index + 1}`, [BLUE, VERMILION][index])),
   ]);
+  const [x, y] = labels(shown.cloud, 16);
+  const names = { vertical: `${y} on ${x}`, perpendicular: "PC1", horizontal: `${x} on ${y}` };
   showLegend($("points-legend"), [
-    ...lines.map(({ name, slope, residuals }) =>
-      [`${shorten(name, 34)}: ${slope === null ? "vertical" : `slope ${number(slope)}`}`, LINE_COLOURS[residuals]]),
+    ...lines.map(({ slope, residuals }) =>
+      [`${names[residuals]}: ${slope === null ? "vertical" : `slope ${number(slope)}`}`, LINE_COLOURS[residuals]]),
     ...(lines.length === 1 ? [["PC2", VERMILION], ["perpendiculars", GREY], ["2σ ellipse", "#b4d5e8"], ["mean", INK, "mean"]] : []),
   ]);
   $("delete").disabled = selected === null;
 }
 
-// S_xx is written with a subscript.
-const subscripted = (text) => text.split(/_([a-z]+)/).map((part, index) => index % 2 ? html("sub", {}, part) : part);
-
-function stepRow({ title, formula, values, percentages }) {
-  const value = ([name, amount]) =>
-    html("span", {}, ...subscripted(name), " ", html("b", {}, percentages ? percent(amount) : number(amount)));
-  return html("tr", {},
-    html("th", {}, title, html("small", {}, ...subscripted(formula))),
-    html("td", {}, ...Object.entries(values).map(value)));
-}
-
-function showNumbers() {
-  const { error, caution, verdict, cloud } = shown;
-  say($("points-sentence"), error || caution || verdict, Boolean(error || caution));
-  $("matrix").textContent = shown.matrix ?? "";
-  if (error) clear("points-shares", "steps");
-  else {
-    showShares($("points-shares"), componentShares(shown.shares));
-    $("steps").replaceChildren(html("tbody", {}, ...shown.steps.map(stepRow)));
-  }
-
-  // A long table shows the stretch of rows that holds the selected point.
-  const first = SCORE_ROWS * Math.floor(selected / SCORE_ROWS), total = cloud.points.length;
-  const rows = cloud.points.slice(first, first + SCORE_ROWS).map(([x, y], index) => [
-    first + index + 1,
-    ...[x, y * cloud.y_factor].map(coordinate),
-    ...(shown.scores?.[first + index] ?? [null, null]).map(score),
-  ]);
-  showTable($("scores"), ["", ...cloud.names, "PC1", "PC2"], rows);
-  $("score-count").textContent = total > SCORE_ROWS
-    ? `${first + 1}–${first + rows.length} of ${total}` : `${total} point${total === 1 ? "" : "s"}`;
-  const row = selected !== null && $("scores").tBodies[0].rows[selected - first];
-  if (row) {
-    row.className = "selected";
-    const pane = $("scores").parentNode;
-    pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
-  }
-}
-
-// Far from the origin, it takes more digits to tell the points apart.
-const coordinate = (value) =>
-  number(value, 4 + Math.max(0, Math.min(11, Math.floor(Math.log10(Math.abs(value) / shown.spread)) || 0)));
-
-// Scores share their decimals, which follow the size of the cloud.
-function score(value) {
-  if (value === null) return number(value);
-  const decimals = 3 - Math.floor(Math.log10(shown.spread));
-  if (decimals > 6 || decimals < -3) return number(value, 3);
-  return fixed(value, Math.max(decimals, 0));
-}
-
-/** The point under a pixel, in the units it was entered in, with no more digits than a pixel has. */
-function enteredAt(pixel, { origin, per_unit }) {
-  return plot.coordinates(pixel).map((value, axis) => {
+/** The point at these plotted coordinates, in the units it was entered in, with no more digits than a pixel has. */
+function asEntered(coordinates, { origin, per_unit }) {
+  return coordinates.map((value, axis) => {
     const decade = Math.floor(Math.log10(per_unit[axis] / plot.zoom[axis]));
     return Number(`${Math.round((origin[axis] + value * per_unit[axis]) / 10 ** decade)}e${decade}`);
   });
 }
 
 // From what was entered, as the picture may not yet show a point that was just added or deleted.
-const pixelOf = (point) => plot.pixel(point.map((value, axis) => (value - shown.origin[axis]) / shown.per_unit[axis]));
+const plotted = (point) => point.map((value, axis) => (value - shown.origin[axis]) / shown.per_unit[axis]);
 const showsOtherData = () => shown?.framing !== state.framing;
 
-function pointNear([left, top], event) {
-  const distances = entered().map(pixelOf).map(([x, y]) => Math.hypot(x - left, y - top));
+function pointNear([left, top], reach) {
+  const distances = entered().map((point) => plot.pixel(plotted(point))).map(([x, y]) => Math.hypot(x - left, y - top));
   const least = Math.min(...distances);
-  return least <= (event.pointerType === "touch" ? 2 : 1) * plot.em ? distances.indexOf(least) : null;
+  return least <= reach * plot.em ? distances.indexOf(least) : null;
 }
 
 function select(index) {
   selected = index;
-  showNumbers();
-  draw();
+  show();
 }
 
 function add(pixel) {
   remember();
   selected = entered().length;
-  setPoints([...entered(), enteredAt(pixel, shown)]);
+  pin = pixel;
+  setPoint(selected, asEntered(plot.coordinates(pixel), shown));
 }
 
 // Each new point lands a little further round, so that none hides another.
@@ -163,38 +132,41 @@ function addNearCentre() {
 }
 
 function remove() {
-  if (selected === null) return;
+  if (selected === null || showsOtherData()) return;
   remember();
-  const kept = entered().filter((_, index) => index !== selected);
-  selected = kept.length ? Math.min(selected, kept.length - 1) : null;
-  setPoints(kept);
+  const gone = selected, left = entered().length - 1;
+  selected = left ? Math.min(selected, left - 1) : null;
+  setPoint(gone, null);
 }
 
 function press(pixel, event) {
   grip = null;
   if (showsOtherData()) return;
-  const near = pointNear(pixel, event);
-  // Standardised units shift as the point moves, so a drag keeps those it began with.
-  grip = { units: shown, pixel, from: near === null ? pixel : pixelOf(entered()[near]), remembered: near === null };
+  const near = pointNear(pixel, event.pointerType === "touch" ? 2 : 1);
+  const from = near === null ? plot.coordinates(pixel) : plotted(entered()[near]);
+  // A drag keeps the units that it began with, or the point would chase the sliding axes.
+  grip = { units: shown, pixel, from, fromPixel: plot.pixel(from), remembered: near === null };
   if (near === null) add(pixel);
   else select(near);
 }
 
 function drag(pixel) {
   if (grip?.units.framing !== state.framing) return; // an undo, or other data, ends a drag
-  const shift = pixel.map((value, axis) => value - grip.pixel[axis]);
-  if (!entered()[selected] || (!grip.remembered && Math.hypot(...shift) < 3)) return;
+  const pulled = pixel.map((value, axis) => value - grip.pixel[axis]);
+  if (!entered()[selected] || (!grip.remembered && Math.hypot(...pulled) < 3)) return;
   if (!grip.remembered) remember();
   grip.remembered = true;
-  setPoints(entered().with(selected, enteredAt(grip.from.map((value, axis) => value + shift[axis]), grip.units)));
+  pin = plot.pixel(plot.coordinates(grip.fromPixel.map((value, axis) => value + pulled[axis])));
+  const moved = [pin[0] - grip.fromPixel[0], grip.fromPixel[1] - pin[1]];
+  setPoint(selected, asEntered(plot.beyond(grip.from, moved, 1), grip.units));
 }
 
 function nudge(arrow, event) {
   if (selected === null) return select(entered().length ? 0 : null);
+  if (showsOtherData()) return;
   if (!event.repeat) remember();
   const step = (axis) => (event.shiftKey ? 10 : 1) * 10 ** Math.round(Math.log10(6 * shown.per_unit[axis] / plot.zoom[axis]));
-  const moved = entered()[selected].map((value, axis) => Number((value + arrow[axis] * step(axis)).toPrecision(15)));
-  setPoints(entered().with(selected, moved));
+  setPoint(selected, entered()[selected].map((value, axis) => Number((value + arrow[axis] * step(axis)).toPrecision(15))));
 }
 
 function cycle(by) {
@@ -204,23 +176,25 @@ function cycle(by) {
 
 const KEYS = { n: () => cycle(1), p: () => cycle(-1), a: addNearCentre, delete: remove, backspace: remove };
 
-plot.onDrag(drag, press);
+plot.onDrag({ grabs: (pixel) => pointNear(pixel, 2) !== null, press, move: drag });
 plot.node.addEventListener("pointermove", (event) => {
-  if (shown) plot.node.classList.toggle("grab", pointNear(plot.pointer(event), event) !== null);
+  if (shown && !event.buttons) plot.node.classList.toggle("grab", pointNear(plot.pointer(event), 1) !== null);
 });
-plot.node.addEventListener("keydown", (event) => {
-  const action = ARROWS[event.key] ? () => nudge(ARROWS[event.key], event) : KEYS[event.key.toLowerCase()];
+// The keys work from the buttons and the scores too, since those also choose a point.
+$("points").addEventListener("keydown", (event) => {
+  const onPlot = event.target === plot.node;
+  const action = ARROWS[event.key] ? onPlot && (() => nudge(ARROWS[event.key], event)) : KEYS[event.key.toLowerCase()];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
 });
-$("scores").addEventListener("click", ({ target }) => {
-  const row = target.closest("tbody tr");
-  if (row) select(row.cells[0].textContent - 1);
+onScoreChosen(select);
+$("add").addEventListener("click", () => {
+  addNearCentre();
+  plot.node.focus({ preventScroll: true });
 });
-$("add").addEventListener("click", addNearCentre);
 $("delete").addEventListener("click", remove);
-$("regression").addEventListener("change", draw);
+$("regression").addEventListener("change", () => change({ regression: $("regression").checked }));
 $("fit").addEventListener("click", () => {
   fit();
   draw();

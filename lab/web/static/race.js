@@ -1,12 +1,15 @@
 // Race the solvers: one clock moves the paths, the directions and the error curves.
 
-import { $, ARROWS, GREY, INK, clear, html, number, say, showTable } from "./dom.js";
+import { axisTitles, cloud, describe, rowCount } from "./cloud.js";
+import { $, ARROWS, GREY, INK, clear, html, number, sayAnswer } from "./dom.js";
+import { isLoading, isWritten, setReport, showEditor } from "./editor.js";
+import { colourOf, racing, showLineUp, startAt } from "./line_up.js";
 import { Plot } from "./plot.js";
-import { ask, newestOnly } from "./server.js";
-import { describe } from "./state.js";
+import { following } from "./python.js";
+import { offer, state } from "./state.js";
+import { paintSurface } from "./surface.js";
 
 const PLAY_SECONDS = 7;
-const SURFACE_REACH = { least: 3, most: 12 };
 
 const raised = (exponent) => [...String(exponent)].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻").join("");
 const surfacePlot = new Plot($("surface-plot"), draw);
@@ -19,56 +22,66 @@ const errorPlot = new Plot($("error-plot"), draw, {
   ],
 });
 
-const colours = {};
-// The first start is off the diagonals, which are eigenvectors of every standardised cloud.
-let shown, start = [-1, 2], step = 0, animation = null, aiming = false;
-
-export function offer(solvers) {
-  $("solvers").replaceChildren(...solvers.map(({ name, summary, colour, chosen }) => {
-    colours[name] = colour;
-    const chip = html("button", { "aria-pressed": chosen, title: summary, colour }, name);
-    chip.addEventListener("click", () => {
-      chip.setAttribute("aria-pressed", chip.getAttribute("aria-pressed") !== "true");
-      makeRoom();
-      update();
-    });
-    return chip;
-  }));
-  makeRoom();
-}
-
-// Done at the click: left until the answer comes, it would move the surface under a pointer.
-function makeRoom() {
-  $("race").style.setProperty("--runs", chosenSolvers().length);
-  draw();
-}
-
-const stepSize = () => $("automatic").checked ? null : Number((10 ** $("step-size").valueAsNumber).toPrecision(2));
-
-const chosenSolvers = () => [...$("solvers").querySelectorAll("[aria-pressed=true]")].map((chip) => chip.textContent);
+let shown, step = 0, animation = null, aiming = false, stoppable = false;
 
 const rules = () => ({
-  solvers: chosenSolvers(),
-  start,
-  step_size: stepSize(),
-  max_steps: Number($("max-steps").value),
+  solvers: racing().map(({ name }) => name),
+  objective: state.objective,
+  start: state.start,
+  step_size: state.stepSize,
+  max_steps: state.maxSteps,
 });
 
-export const setup = () => ({ cloud: describe(2), view: "race", rules: rules() });
+const whoseCode = () => ({
+  forUser: racing().some(({ own }) => own),
+  code: racing().some(({ name }) => isWritten(name)) ? state.ran.code : "",
+});
 
-export const update = newestOnly(async () => {
-  $("step-size-value").value = $("automatic").checked ? "auto" : number(stepSize());
-  $("race").classList.add("busy");
-  shown = await ask("race", { cloud: describe(2), rules: rules() });
-  $("race").classList.remove("busy");
+export const setup = () => [{ cloud: describe(2), view: "race", rules: rules() }, whoseCode()];
+
+export const update = following(() => ["race", { cloud: describe(2), rules: rules() }, whoseCode()], async (asking) => {
+  const asked = { cloud: cloud(2), entrants: racing() }, { forUser, code } = whoseCode(), { ran } = state;
+  showBusy(true, forUser);
+  const answer = await asking();
+  showBusy(false, false);
+  if (answer.stopped) return answer;
+  shown = { ...asked, ...answer };
+  if (code) {
+    const failed = answer.runs?.find(({ solver, outcome }) => isWritten(solver) && outcome.startsWith("error"));
+    setReport(answer.error ?? failed?.reason ?? "", [...ran.printed, ...(answer.printed ?? [])]);
+  }
   pause();
-  const { error, caution, runs } = shown;
-  say($("race-sentence"), error || caution || (runs.length ? "" : "Choose a solver above."), true);
-  $("play").disabled = $("scrub").disabled = !runs?.length;
-  if (error) return clear("surface-plot", "race-plot", "error-plot", "results", "scrub-value");
-  $("scrub").max = Math.max(0, ...runs.map((run) => run.steps));
-  goTo(lastStep());
-});
+  $("scrub").max = step = Math.max(0, ...(answer.runs ?? []).map((run) => run.steps));
+  return answer;
+}, show);
+
+function showBusy(busy, withUsersCode) {
+  stoppable = withUsersCode;
+  $("race").classList.toggle("busy", busy);
+  showStop();
+}
+
+function showStop() {
+  $("stop-race").hidden = !stoppable;
+  $("stop").disabled = !stoppable && !isLoading();
+}
+
+function show() {
+  showLineUp();
+  showEditor();
+  showStop();
+  sayAnswer($("race-sentence"), shown, shown?.runs?.length ? "" : "Choose a solver above.");
+  $("play").disabled = $("scrub").disabled = !shown?.runs?.length;
+  if (!shown) return;
+  $("race-rows").textContent = rowCount(shown.cloud);
+  $("surface").hidden = Boolean(shown.error);
+  if (shown.error) return clear("surface-plot", "race-plot", "error-plot", "results", "scrub-value");
+  const { objective } = shown.surface;
+  $("surface-title").textContent = offer.objectives.find(({ name }) => name === objective).formula;
+  $("best-key").hidden = !shown.best;
+  $("theory-key").hidden = !shown.runs.some((run) => run.predicted_error.some(Boolean));
+  goTo(step);
+}
 
 const lastStep = () => Number($("scrub").max);
 
@@ -81,21 +94,32 @@ function goTo(wanted) {
 function draw() {
   if (!shown || shown.error) return;
   // Each run with its colour, and the index of the iterate it has reached.
-  const runs = shown.runs.map((run) => (
-    { ...run, colour: colours[run.solver], now: run.step.findLastIndex((at) => at <= step) }
+  const runs = shown.runs.filter((run) => state.solvers.includes(run.solver)).map((run) => (
+    { ...run, colour: colourOf(run.solver), now: run.step.findLastIndex((at) => at <= step) }
   ));
   const started = runs.filter((run) => run.now >= 0);
   drawSurface(started);
   drawCloud(started);
   drawErrors(started);
-  showTable($("results"), ["Solver", "Step", "Angle (rad)", "Rate", "In theory", "Status", "Why it stopped"], runs.map((run) => [
-    html("span", { class: "key", colour: run.colour }, run.solver),
-    Math.min(step, run.steps),
-    number(run.error[run.now] ?? null, 2),
-    number(run.measured_rate, 3),
-    number(run.predicted_rate, 3),
-    ...(step < run.steps ? ["running", ""] : [run.outcome, run.reason]),
-  ]));
+  $("results").replaceChildren(...runs.map(result));
+}
+
+function result(run) {
+  const ended = step >= run.steps, { optimiser } = shown.entrants.find(({ name }) => name === run.solver);
+  const figure = (name, value) => value !== null && html("span", { class: "figure-of" }, `${name} `, html("b", {}, value));
+  const rate = (value) => value === null ? null : number(value, 3);
+  return html("li", { colour: run.colour },
+    html("p", {},
+      html("b", { class: "key" }, run.solver),
+      optimiser ? html("small", {}, ` on ${shown.surface.objective}`) : "",
+      html("span", { class: "outcome" }, ended ? run.outcome : "running")),
+    html("p", {}, ...[
+      figure("step", Math.min(step, run.steps)),
+      figure("angle", `${number(run.error[run.now] ?? null, 2)} rad`),
+      figure("rate", rate(run.measured_rate)),
+      figure("in theory", rate(run.predicted_rate)),
+    ].filter(Boolean)),
+    html("p", { class: "reason" }, ended ? run.reason : ""));
 }
 
 // Runs often coincide, so an earlier one is drawn wider and shows round a later one.
@@ -104,42 +128,43 @@ const tapered = (shape, index, runs) => {
   return shape;
 };
 
+/** Holds the start and the minimum, and follows the paths for a while if they go further. */
+function surfaceReach(runs) {
+  const largest = (points) => points.flat().reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  const least = Math.max(1.15 * largest(state.start), shown.surface.length ? 1.5 * shown.surface.length : 3);
+  return Math.max(least, Math.min(4 * least, 1.1 * largest(runs.flatMap((run) => run.path))));
+}
+
 function drawSurface(runs) {
-  const plot = surfacePlot;
+  const plot = surfacePlot, { start } = state, { best, surface } = shown;
   // The scale holds still under a pointer that is choosing the start.
-  if (!aiming) {
-    const farthest = [start, ...runs.flatMap((run) => run.path)].flat()
-      .reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-    const reach = Math.max(SURFACE_REACH.least, Math.min(SURFACE_REACH.most, 1.1 * farthest));
-    plot.bounds = [[-reach, reach], [-reach, reach]];
-  }
+  if (!aiming) plot.bounds = [0, 1].map(() => [-1, 1].map((side) => side * surfaceReach(runs)));
+  const unitCircle = Array.from({ length: 73 }, (_, index) => [Math.cos, Math.sin].map((part) => part(index * Math.PI / 36)));
   plot.draw(["w₁", "w₂"], () => [
-    shown.surface.map(({ edges, height }) => plot.curve(
-      [[0, 0], ...edges.map((edge) => plot.beyond([0, 0], edge, 3000))],
-      `color-mix(in oklab, #66778c ${100 * height}%, #fff)`, "wedge",
-    )),
-    plot.line([0, 0], shown.best, INK, "dashed"),
+    best && plot.line([0, 0], best, INK, "dashed"),
+    surface.length && plot.curve(unitCircle, INK, "dashed faint"),
     runs.map(({ path, now, colour }, index) => tapered(plot.curve(path.slice(0, now + 1), colour), index, runs)),
     plot.dots([start], INK, 0.4, "hollow"),
     runs.map(({ path, now, colour }) => !path[now].includes(null) && plot.dots([path[now]], colour, 0.42)),
     plot.label(plot.beyond(start, [0, start[1] > 0.8 * plot.visible[1][1] ? -1 : 1], 1.1 * plot.em), "start", INK),
   ]);
+  paintSurface($("surface"), plot, surface);
 }
 
 function drawCloud(runs) {
-  const { points, mean, best, titles } = shown;
+  const { points, mean, best } = shown;
   cloudPlot.fit(points);
-  cloudPlot.draw(titles, () => [
+  cloudPlot.draw(axisTitles(shown.cloud, shown.treatment), () => [
     cloudPlot.dots(points, GREY, 0.34),
     runs.map(({ directions, now, colour }, index) =>
       !directions[now].includes(null) && tapered(cloudPlot.line(mean, directions[now], colour), index, runs)),
-    cloudPlot.line(mean, best, INK, "dashed"),
+    best && cloudPlot.line(mean, best, INK, "dashed"),
   ]);
 }
 
 function drawErrors(runs) {
   const onLogScale = (steps, errors) =>
-    steps.map((at, index) => [at, errors[index] === null ? null : Math.log10(Math.max(errors[index], 1e-16))]);
+    errors.map((error, index) => [steps[index], error === null ? null : Math.log10(Math.max(error, 1e-16))]);
   const curves = runs.map((run) => onLogScale(run.step, run.error));
   const lowest = curves.flat().reduce((least, [, exponent]) => Math.min(least, exponent), -8);
   const last = Math.max(lastStep(), 1);
@@ -172,33 +197,26 @@ function play() {
   tick();
 }
 
-function startAt(point) {
-  const rounded = point.map((value) => Math.round(100 * value) / 100);
-  if (rounded.some(Boolean)) start = rounded; // the origin is no direction
-  update();
-}
+const startNear = (point) => startAt(point.map((value) => Math.round(100 * value) / 100));
 
-surfacePlot.onDrag((pixel) => {
-  aiming = true;
-  startAt(surfacePlot.coordinates(pixel));
-});
-surfacePlot.node.addEventListener("lostpointercapture", () => {
-  aiming = false;
-  draw();
+surfacePlot.onDrag({
+  grabs: (pixel) => surfacePlot.touches(pixel, state.start),
+  move(pixel) {
+    aiming = true;
+    startNear(surfacePlot.coordinates(pixel));
+  },
+  release() {
+    aiming = false;
+    draw();
+  },
 });
 surfacePlot.node.addEventListener("keydown", (event) => {
   if (!ARROWS[event.key]) return;
   event.preventDefault();
-  startAt(start.map((value, axis) => value + 0.25 * ARROWS[event.key][axis]));
+  startNear(state.start.map((value, axis) => value + 0.25 * ARROWS[event.key][axis]));
 });
 $("play").addEventListener("click", () => animation === null ? play() : pause());
 $("scrub").addEventListener("input", () => {
   pause();
   goTo($("scrub").valueAsNumber);
 });
-$("step-size").addEventListener("input", () => {
-  $("automatic").checked = false;
-  update();
-});
-$("automatic").addEventListener("change", update);
-$("max-steps").addEventListener("change", update);

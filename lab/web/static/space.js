@@ -1,21 +1,23 @@
 // The 3D view, drawn by plotly.js, which is loaded only when this view opens.
 
+import { controlCamera, sceneCamera } from "./camera.js";
+import { axisTitles, cloud, describe, labels, rowCount } from "./cloud.js";
 import {
-  $, ARROWS, BLUE, GREEN, GREY, INK, VERMILION, clear, componentShares, fixed, html, number, say,
-  shorten, showLegend, showShares, showTable,
+  $, BLUE, GREEN, GREY, INK, VERMILION, clear, componentShares, fixed, html, number, sayAnswer,
+  showLegend, showShares, showTable,
 } from "./dom.js";
 import { Plot } from "./plot.js";
-import { ask, newestOnly } from "./server.js";
-import { describe } from "./state.js";
+import { following } from "./python.js";
+import { change, state } from "./state.js";
 
-const RADIANS_A_SECOND = 0.25;
 const AXIS_COLOURS = [BLUE, VERMILION, GREEN];
 
 const scene = $("space-plot");
 const flatPlot = new Plot($("flat-plot"), drawFlat);
-let shown, library, eye = { x: 0.4, y: -1.95, z: 0.75 };
+const SWITCHES = { plane: $("show-plane"), feet: $("show-feet"), spin: $("spin") };
+let shown, library;
 
-export const setup = () => ({ cloud: describe(3), view: "space" });
+export const setup = () => [{ cloud: describe(3), view: "space" }];
 
 function loadPlotly() {
   library ??= new Promise((resolve) => {
@@ -27,17 +29,26 @@ function loadPlotly() {
   return library;
 }
 
-export const update = newestOnly(async () => {
-  const cloud = describe(3), loading = loadPlotly();
-  shown = await ask("space", cloud);
-  const { error, caution, sentence } = shown;
-  say($("space-sentence"), error || caution || sentence, Boolean(error || caution));
-  if (error) {
+export const update = following(
+  () => ["space", describe(3)],
+  async (answer) => shown = { cloud: cloud(3), ...await answer() },
+  show,
+);
+
+function show() {
+  const loading = loadPlotly();
+  for (const [key, box] of Object.entries(SWITCHES)) box.checked = state[key];
+  sayAnswer($("space-sentence"), shown, shown?.sentence);
+  if (!shown) return;
+  $("space-rows").textContent = rowCount(shown.cloud);
+  SWITCHES.plane.disabled = SWITCHES.feet.disabled = !shown.plane;
+  $("flat-title").textContent = shown.plane ? "The best plane, seen from above" : "The scores on PC1 and PC2";
+  if (shown.error) {
     window.Plotly?.purge(scene);
     return clear("space-shares", "components", "flat-plot", "space-legend");
   }
   showShares($("space-shares"), componentShares(shown.shares));
-  showTable($("components"), ["", "variance", ...cloud.names.map((name) => shorten(name, 14))],
+  showTable($("components"), ["", "variance", ...labels(shown.cloud, 14)],
     shown.axes.map(({ variance, direction }, index) => [
       html("span", { class: "key", colour: AXIS_COLOURS[index] }, `PC${index + 1}`),
       number(variance),
@@ -45,12 +56,12 @@ export const update = newestOnly(async () => {
     ]));
   showLegend($("space-legend"), [
     ...AXIS_COLOURS.map((colour, index) => [`PC${index + 1}`, colour]),
-    ["best plane", "#b4d5e8"], ["perpendiculars", GREY],
+    ...(shown.plane && state.plane ? [["best plane", "#b4d5e8"]] : []),
+    ...(shown.plane && state.feet ? [["perpendiculars", GREY]] : []),
   ]);
   drawFlat();
-  await loading;
-  await drawScene();
-});
+  loading.then(drawScene);
+}
 
 function drawFlat() {
   if (!shown || shown.error) return;
@@ -73,10 +84,20 @@ const trace = (points, options) => ({
   ...options,
 });
 
-async function drawScene() {
+const planeTraces = (points, { corners, feet }, size) => [
+  trace(corners, {
+    type: "mesh3d", i: [0, 0], j: [1, 2], k: [2, 3], color: resolved(BLUE), opacity: 0.16,
+    lighting: { ambient: 1, diffuse: 0, specular: 0 }, visible: state.plane,
+  }),
+  trace(points.flatMap((point, index) => [point, feet[index], null]),
+    { mode: "lines", line: { color: "#8e99a6", width: 2 }, visible: state.feet }),
+  trace(feet, { mode: "markers", marker: { color: resolved(BLUE), size: 0.6 * size }, visible: state.feet }),
+];
+
+function drawScene() {
   if (!window.Plotly || !shown || shown.error) return;
-  const { points, feet, corners, mean, axes, titles, ranges } = shown;
-  const size = points.length > 500 ? 2 : 3.5, visible = $("show-feet").checked;
+  const { points, plane, mean, axes, ranges } = shown, titles = axisTitles(shown.cloud, shown.treatment);
+  const size = points.length > 500 ? 2 : 3.5;
   const axis = (index) => ({
     title: { text: plain(titles[index]) }, range: ranges[index], nticks: 6, tickangle: 0,
     showspikes: false, zeroline: false, gridcolor: "#dce2e9", showbackground: true, backgroundcolor: "#f8fafc",
@@ -84,15 +105,9 @@ async function drawScene() {
   const widths = ranges.map(([low, high]) => high - low);
   const longest = Math.min(1.15, scene.clientWidth / scene.clientHeight);
   const [x, y, z] = widths.map((width) => longest * width / Math.max(...widths));
-  const em = parseFloat(getComputedStyle(scene).fontSize), fresh = !scene.data;
-  await Plotly.react(scene, [
-    trace(corners, {
-      type: "mesh3d", i: [0, 0], j: [1, 2], k: [2, 3], color: resolved(BLUE), opacity: 0.16,
-      lighting: { ambient: 1, diffuse: 0, specular: 0 }, visible: $("show-plane").checked,
-    }),
-    trace(points.flatMap((point, index) => [point, feet[index], null]),
-      { mode: "lines", line: { color: "#8e99a6", width: 2 }, visible }),
-    trace(feet, { mode: "markers", marker: { color: resolved(BLUE), size: 0.6 * size }, visible }),
+  const em = parseFloat(getComputedStyle(scene).fontSize);
+  Plotly.react(scene, [
+    ...(plane ? planeTraces(points, plane, size) : []),
     trace(points, { mode: "markers", marker: { color: resolved(INK), size } }),
     ...axes.flatMap(({ tip }, index) => {
       const color = resolved(AXIS_COLOURS[index]);
@@ -110,40 +125,12 @@ async function drawScene() {
     font: { family: getComputedStyle(scene).fontFamily, size: 0.85 * em, color: resolved(GREY) },
     scene: {
       xaxis: axis(0), yaxis: axis(1), zaxis: axis(2), aspectmode: "manual", aspectratio: { x, y, z },
-      dragmode: "turntable", hovermode: false, camera: { eye, center: { x: 0, y: 0, z: -0.12 } },
+      dragmode: false, hovermode: false, camera: sceneCamera(),
     },
   }, { displayModeBar: false });
-  if (fresh) scene.on("plotly_relayout", (change) => { eye = change["scene.camera"]?.eye ?? eye; });
 }
 
-function turn(sideways, upwards = 0) {
-  if (!scene.data) return;
-  const distance = Math.hypot(eye.x, eye.y, eye.z), around = Math.atan2(eye.y, eye.x) + sideways;
-  const above = Math.max(-1.5, Math.min(1.5, Math.asin(eye.z / distance) + upwards));
-  const level = distance * Math.cos(above);
-  eye = { x: level * Math.cos(around), y: level * Math.sin(around), z: distance * Math.sin(above) };
-  Plotly.relayout(scene, { "scene.camera.eye": eye });
-}
-
-let lastFrame = 0;
-function spin(now) {
-  if ($("spin").checked && !$("space").hidden) turn(RADIANS_A_SECOND * Math.min(now - lastFrame, 100) / 1000);
-  lastFrame = now;
-  requestAnimationFrame(spin);
-}
-
-$("spin").checked = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-requestAnimationFrame(spin);
-for (const type of ["pointerdown", "wheel"]) {
-  scene.addEventListener(type, () => { $("spin").checked = false; }, { capture: true, passive: true });
-}
-scene.addEventListener("keydown", (event) => {
-  if (!ARROWS[event.key]) return;
-  event.preventDefault();
-  $("spin").checked = false;
-  turn(...ARROWS[event.key].map((sign) => -0.12 * sign));
-});
+controlCamera(scene);
 new ResizeObserver(() => scene.data && scene.clientWidth && Plotly.relayout(scene, { autosize: true }))
   .observe(scene.parentNode);
-$("show-plane").addEventListener("change", drawScene);
-$("show-feet").addEventListener("change", drawScene);
+for (const [key, box] of Object.entries(SWITCHES)) box.addEventListener("change", () => change({ [key]: box.checked }));

@@ -1,55 +1,54 @@
-// What the user has entered. The server keeps nothing between requests.
-
-import { $ } from "./dom.js";
+// All that the user has entered or chosen. Controls call `change`, and each view is drawn from this.
 
 const UNDO_DEPTH = 200;
-const past = [];
-const listeners = [];
 
-// A cloud is {table, columns, points, edited}, and is replaced rather than changed.
-// `framing` counts the changes after which the plots should zoom to fit.
-export const state = { clouds: {}, framing: 0 };
+/** What the server or the site provides: `presets`, `table`, `solvers`, `objectives`, `exported`. */
+export const offer = {};
+
+export const state = {
+  view: "points",
+  tables: [], // the user's own, which never change once read
+  edits: [], // {id, source, rows}: a table with some rows replaced, or null where deleted
+  chosen: {}, // by the number of dimensions: {id, columns, units}, of a table or an edit
+  scale: false,
+  regression: false,
+  angle: 120,
+  solvers: ["numerical_gd", "gradient_ascent", "power"],
+  objective: "inverse_variance",
+  start: [-1, 2], // off the diagonals, which are eigenvectors of every standardised cloud
+  stepSize: null, // automatic
+  maxSteps: 200,
+  editing: false,
+  code: null, // the editor's text, once it differs from the example
+  ran: null, // {code, solvers}, as they were when Run was pressed
+  plane: true,
+  feet: true,
+  spin: !matchMedia("(prefers-reduced-motion: reduce)").matches,
+  camera: { around: -1.37, above: 0.36, zoom: 1 },
+  notice: "", // about the last action
+  dismissed: null, // the table whose notes were closed
+  framing: 0, // counts the changes after which the plots should zoom to fit
+};
+
+const past = [], listeners = [];
 
 export const onChange = (listener) => listeners.push(listener);
 
-export function changed({ reframe = false } = {}) {
-  if (reframe) state.framing += 1;
-  $("undo").disabled = !past.length;
+export function change(changes = {}) {
+  Object.assign(state, changes);
   for (const listener of listeners) listener();
 }
 
-export function cloudFrom(table, columns) {
-  return { table, columns, points: table.rows.map((row) => columns.map((column) => row[column])) };
-}
+export const reframe = (changes) => change({ ...changes, framing: state.framing + 1 });
 
-/** `units` is the slider's value, for a change that also moves it. */
-export function remember(units) {
-  past.push({ clouds: { ...state.clouds }, units });
+/** Call this before a change of the data. Tables that were opened stay in the menu after an undo. */
+export function remember() {
+  past.push({ chosen: state.chosen, edits: state.edits });
   if (past.length > UNDO_DEPTH) past.shift();
 }
 
+export const canUndo = () => past.length > 0;
+
 export function undo() {
-  if (!past.length) return;
-  const { clouds, units = $("units").value } = past.pop();
-  state.clouds = clouds;
-  $("units").value = units;
-  changed({ reframe: true });
-}
-
-export function setPoints(points) {
-  state.clouds[2] = { ...state.clouds[2], points, edited: true };
-  changed();
-}
-
-export const unitFactor = () => Number((10 ** $("units").valueAsNumber).toPrecision(2));
-
-/** The part of a request that describes the data. */
-export function describe(dimensions) {
-  const { table, columns, points } = state.clouds[dimensions];
-  return {
-    points,
-    names: columns.map((column) => table.names[column]),
-    scale: $("scale").checked,
-    y_factor: dimensions === 2 ? unitFactor() : 1,
-  };
+  if (canUndo()) reframe({ ...past.pop(), notice: "" });
 }

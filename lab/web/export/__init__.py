@@ -1,0 +1,1 @@
+"""The explorer as a static site, where the lab's Python runs in the visitor's browser."""
