@@ -112,6 +112,7 @@ def test_the_table_shows_every_component_that_the_advice_keeps(capsys):
     assert "Keep 16 components" in printed
     for text in printed, Path("results/digits/report.html").read_text(encoding="utf-8"):
         assert re.search(r"[\s>]PC17[\s<]", text)
+        assert "Variance (the first 17 of 61)" in text
 
 
 def test_the_input_is_never_overwritten():

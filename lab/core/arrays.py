@@ -1,6 +1,6 @@
 """Names for the array types, and tables held as plain columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,28 +24,6 @@ def as_columns(table: Mapping[str, Any]) -> Columns:
     return {
         name: np.broadcast_to(array.astype(object) if array.dtype.kind == "U" else array, length)
         for name, array in arrays.items()
-    }
-
-
-def row_count(table: Columns) -> int:
-    return len(next(iter(table.values()), ()))
-
-
-def select(table: Columns, rows: Array | slice) -> Columns:
-    return {name: values[rows] for name, values in table.items()}
-
-
-def concatenate(tables: Sequence[Columns]) -> Columns:
-    """Stack tables. Where one lacks a column, its cells are empty."""
-    names = dict.fromkeys(name for table in tables for name in table)
-    return {
-        name: np.concatenate(
-            [
-                table[name] if name in table else np.full(row_count(table), np.nan)
-                for table in tables
-            ]
-        )
-        for name in names
     }
 
 

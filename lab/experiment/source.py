@@ -10,6 +10,7 @@ import numpy as np
 from lab.core.errors import InputError, inside, unknown
 from lab.core.inputs import as_matrix, variable_names
 from lab.core.options import validate
+from lab.core.snapshot import Snapshot
 from lab.data.sets import all_data_sets, find_data_set
 from lab.data.table import ReadingOptions, Table
 from lab.engine.starts import DATA_STREAM, random_stream
@@ -44,6 +45,7 @@ class DataSource:
             raise InputError("data needs exactly one of name, file and points.")
 
         self._fixed: Table | None = None
+        self._points: Snapshot | None = None  # a sweep's problems may be made after the call
         self._options: dict[str, Any] = {}
         self.is_random = False
         if data.name is not None:
@@ -57,6 +59,8 @@ class DataSource:
 
     def table(self, seed: int, repeat: int) -> Table:
         data, table = self._data, self._fixed
+        if table is not None and self._points is not None:
+            table = replace(table, values=self._points.read())
         if table is None:
             rng = {"rng": random_stream(seed, repeat, DATA_STREAM)} if self.is_random else {}
             table = find_data_set(str(data.name)).make(**self._options, **rng)
@@ -82,6 +86,7 @@ class DataSource:
 
     def _typed_points(self) -> Table:
         values = as_matrix(self._data.points)
+        self._points = Snapshot(values)
         names = getattr(self._data.points, "columns", None)  # a DataFrame's
         return Table(values, variable_names(names, values.shape[1]))
 

@@ -1,6 +1,6 @@
 """Why other tools print other numbers for the same table, with their default settings."""
 
-from lab.core.arrays import Columns, as_columns
+from lab.report.tables import Tabular, from_rows
 
 _HEADINGS = ("tool", "standardises", "eigenvalues", "sign of a component", "“loadings” are")
 _TOOLS = (
@@ -42,5 +42,5 @@ _TOOLS = (
 )
 
 
-def conventions() -> Columns:
-    return as_columns(dict(zip(_HEADINGS, zip(*_TOOLS, strict=True), strict=True)))
+def conventions() -> Tabular:
+    return from_rows(dict(zip(_HEADINGS, tool, strict=True)) for tool in _TOOLS)

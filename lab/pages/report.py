@@ -11,7 +11,7 @@ from lab.analysis.tables import by_component, by_row, by_variable, cross_validat
 from lab.core.arrays import Columns
 from lab.core.version import VERSION
 from lab.pages.conventions import conventions
-from lab.pages.summary import variance_table, what_was_analysed
+from lab.pages.summary import variance_table, variance_title, what_was_analysed
 from lab.report.folder import Destination, writing
 from lab.report.page import Section, render_page
 from lab.views.biplot import biplot
@@ -61,7 +61,10 @@ def write_report(
         sections = [
             Section("What was analysed", [what_was_analysed(analysis)], bullets=analysis.notes),
             *([Section("Take care", [warning.text for warning in warnings])] if warnings else []),
-            replace(figures[0], table=variance_table(analysis, chosen)),
+            replace(
+                figures[0],
+                tables={variance_title(analysis, chosen): variance_table(analysis, chosen)},
+            ),
             Section("How many components", [advice.reason], table=rules(analysis)),
             *figures[1:],
             Section(

@@ -5,7 +5,7 @@ import numpy as np
 from lab.analysis.advice import recommend, rules
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_variable, weightiest
-from lab.core.arrays import Columns, select
+from lab.report.tables import Tabular, as_frame
 from lab.report.terminal import print_table, say
 from lab.views.variance_lost import describe_loss
 
@@ -19,7 +19,7 @@ def what_was_analysed(analysis: Analysis) -> str:
     return f"PCA of {size}, from {analysis.matrix}, by the solver {analysis.solver}.{whitened}"
 
 
-def variance_table(analysis: Analysis, chosen: bool) -> Columns:
+def variance_table(analysis: Analysis, chosen: bool) -> Tabular:
     table = {
         "component": np.array(analysis.component_names),
         "eigenvalue": analysis.eigenvalues,
@@ -27,7 +27,11 @@ def variance_table(analysis: Analysis, chosen: bool) -> Columns:
         "share": np.array([f"{share:.2%}" for share in analysis.explained_ratio]),
         "cumulative": np.array([f"{share:.2%}" for share in analysis.cumulative_ratio]),
     }
-    return select(table, slice(shown_components(analysis, chosen)))
+    return as_frame(table).head(shown_components(analysis, chosen))
+
+
+def variance_title(analysis: Analysis, chosen: bool) -> str:
+    return "Variance" + _cut(shown_components(analysis, chosen), analysis.k)
 
 
 def shown_components(analysis: Analysis, chosen: bool) -> int:
@@ -42,11 +46,10 @@ def print_summary(analysis: Analysis, chosen: bool) -> None:
     for note in analysis.notes:
         say(f"Note: {note}")
     say()
-    shown = shown_components(analysis, chosen)
-    print_table(variance_table(analysis, chosen), "Variance" + _cut(shown, analysis.k))
+    print_table(variance_table(analysis, chosen), variance_title(analysis, chosen))
     say()
     few = analysis.first(min(analysis.k, SHOWN_LOADINGS))
-    table = select(by_variable(few, few.loadings), weightiest(few, SHOWN_VARIABLES))
+    table = as_frame(by_variable(few, few.loadings)).iloc[weightiest(few, SHOWN_VARIABLES)].copy()
     for name in few.component_names:
         table[name] = np.array([f"{x:z.3f}" if few.scale else f"{x:z.4g}" for x in table[name]])
     cut = _cut(SHOWN_VARIABLES, len(few.variables), "weightiest")

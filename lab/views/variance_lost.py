@@ -70,7 +70,7 @@ def variance_lost(analysis: Analysis) -> Drawing:
         "rebuilt values, in its own units.",
         describe_loss(whole, k) + selection,
         size=(9.0, 4.0),
-        shown=as_frame(shown).head(SHOWN_ROWS),
+        shown=as_frame(shown).head(max(SHOWN_ROWS, k)),
     )
 
 

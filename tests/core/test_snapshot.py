@@ -18,6 +18,10 @@ RESULTS = {
     "table": (lab.pca, lambda result: result.inverse_transform(result.transform([[1, 2, 3]]))),
     "verdict": (lambda X: lab.solve(X, "power"), lambda fit: fit.verdict),
     "auto": (lambda X: lab.solve(X, "auto"), lambda fit: fit.trajectory.to_csv()),
+    "sweep": (
+        lambda X: lab.compare(X, ["svd"], sweep={"ddof": [0, 1]}),
+        lambda outcome: outcome.studies[""].problem_of(1).X.tolist(),
+    ),
     "compare": (
         lambda X: lab.compare(X, ["power"]),
         lambda outcome: outcome.studies[""].problem.X.tolist(),

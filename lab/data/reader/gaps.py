@@ -92,7 +92,7 @@ def complete_rows(
 ) -> Array:
     """Which rows have no gap. A note counts the others, but if they are over half, ask."""
     gaps, total = gaps & used[:, np.newaxis], int(used.sum())
-    complete: Array = ~gaps.any(axis=1)
+    complete = np.asarray(~gaps.any(axis=1))
     rows = np.flatnonzero(~complete)
     if not len(rows):
         return complete

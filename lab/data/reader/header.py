@@ -197,6 +197,7 @@ def _is_all_missing(top: Top, place: int) -> bool:
     return any(top.rows[place][1:]) and not any(map(is_word, cells)) and not top.is_setting(place)
 
 
+@np.errstate(all="ignore")  # an infinite cell gets its own message later
 def _numbers_are_names(top: Top, place: int) -> bool:
     """They are when the row's words and its numbers both say so. When only one does, ask."""
     cells = top.over_numbers(place)
