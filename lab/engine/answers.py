@@ -70,8 +70,11 @@ def _misfit(reading: Answer, times_S: Callable[[Array], Array]) -> float:
     rows = unit(reading[0])
     images = times_S(rows)
     variances = np.sum(rows * images, axis=1, keepdims=True)
-    across = np.linalg.norm(images - variances * rows, axis=1)
-    misfit = np.nanmean(np.append(across, 0)) / np.nanmax(np.append(np.abs(images), 1e-300))
+    size = np.nanmax(np.append(np.abs(images), 1e-300))
+    across = np.linalg.norm((images - variances * rows) / size, axis=1)
+    # In two variables, rows and columns can both be eigenvectors, in opposite orders.
+    is_out_of_order = variances[0, 0] < variances[-1, 0]
+    misfit = np.nanmean(np.append(across, 0)) + 1e-3 * is_out_of_order
     return float(misfit) if np.isfinite(rows[0]).all() else np.inf
 
 
