@@ -42,10 +42,7 @@ def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
         remedy: Remedy = {name: None if has_default_rule else float(f"{value * factor:.2g}")}
         return Reason(f"The {name} {value:g} is too {size}{units}: {detail}.", remedy)
 
-    objective = settings.objective
-    length_is_free = objective is not None and objective.formula.squared_length is None
-    is_slow = not run.rate < 0.99 and not run.is_erratic
-    if is_marked and length_is_free and run.growth > THROWN_OUT and is_slow:
+    if is_marked and _was_thrown_out(run, settings, name):
         thrown = f"it threw w out to {run.growth:.2g} times its length, where the gradient is faint"
         return reason("large", thrown, 1 / run.growth**2)
     if is_marked and value > run.stable_below:
@@ -68,6 +65,16 @@ def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
     if is_marked and run.status == "diverged" and not run.rate < 1:
         return reason("large", "w never settles", 0.1)
     return None
+
+
+def _was_thrown_out(run: Evidence, settings: Settings, name: str) -> bool:
+    """Where only the direction matters, nothing but a long step can lengthen w."""
+    objective = settings.objective
+    if objective is None or not objective.is_built_in or objective.formula.squared_length:
+        return False
+    if math.isnan(run.rate):
+        return run.growth > 10
+    return run.growth > THROWN_OUT and run.rate > run.rate_if({name: None})
 
 
 def _from_the_path(run: Evidence, settings: Settings) -> tuple[str, str, float] | None:

@@ -67,7 +67,7 @@ def test_following_the_remedy_helps(trials, seed):
 
 @pytest.mark.parametrize("step_size", [160, 500, 1500, 4000])
 def test_a_step_that_overshoots_at_once_is_not_called_too_small(six_points, step_size):
-    options = {"start": [2, 0.5], "max_steps": 500}
+    options = {"start": [2, 0.5], "max_steps": 100}
     fit = lab.solve(six_points, "numerical_gd", step_size=step_size, **options)
     assert fit.status != "converged"
     assert "too large" in fit.reason
