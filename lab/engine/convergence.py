@@ -75,7 +75,34 @@ class Convergence:
         start = np.tan(self.errors[0]) * (2 if self.settings.solver.rate_is_bound else 1)
         steps = np.ceil(np.log(angle / start) / np.log(rate))
         reachable = (rate < 1 - 1e-14) & (np.asarray(angle) > 0) & (start < 1e12)
+        if self._starting_parts is not None:
+            steps = rates.steps_of_parts(*self._starting_parts, angle, most=steps)
         return np.where(reachable, np.maximum(steps, start > angle), np.nan)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _starting_parts(self) -> tuple[Array, Array] | None:
+        """The start's part along each lesser eigenvector, and the rate at which that part shrinks.
+
+        Without memory, each part has a rate of its own, and the predicted rate is the slowest.
+        """
+        rate, spectrum = self.prediction.rate, self.target.spectrum
+        if len(spectrum) <= 2 or self.settings.solver.rate_is_bound or not (rate < 1).any():
+            return None
+        if not is_memoryless(self.runs[int(np.argmax(rate < 1))]):
+            return None
+        parts = np.zeros_like(spectrum[1:])
+        for reference, runs in self.target.by_reference(np.arange(len(self.runs))):
+            along, across = reference.split(self.start.iterates[0][:, runs], self.component)
+            parts[len(parts) - len(across) :, runs] = across / along
+        # A part's factor is 1 − slope × its distance below the top eigenvalue. The slowest is the
+        # next eigenvector's, unless the step is so long that the last one's overshoots more.
+        distances = spectrum[0] - spectrum[1:]
+        of_next = Prediction(self.runs, self.component, spectrum[:2], self.length).rate
+        creeps = np.isclose(of_next, rate, rtol=1e-9)
+        slope = np.where(creeps, (1 - rate) / distances[0], (1 + rate) / distances[-1])
+        factors = np.minimum(np.abs(1 - slope * distances), rate)
+        return np.where(self.target.unique, parts, np.inf), factors
 
     @cached_property
     @np.errstate(all="ignore")

@@ -114,6 +114,21 @@ def closed_up(values: Array, exists: Array) -> Array:
     return packed[:-1]
 
 
+@np.errstate(all="ignore")
+def steps_of_parts(parts: Array, factors: Array, angle: Array | float, most: Array) -> Array:
+    """The first step, up to `most`, at which an error of these parts is within the angle.
+
+    Each row is a part, which shrinks by its own factor at every step. Each column is a run.
+    """
+    too_few, enough = np.full(most.shape, -1.0), most
+    while (open_ := (enough < 1e15) & (enough - too_few > 1)).any():
+        middle = np.floor((too_few + enough) / 2)
+        is_within = np.linalg.norm(parts * factors**middle, axis=0) <= angle
+        enough = np.where(open_ & is_within, middle, enough)
+        too_few = np.where(open_ & ~is_within, middle, too_few)
+    return enough
+
+
 def _total(values: Array, chosen: Array) -> Array:
     # NumPy sums a lone column in another order than one among many; a running sum does not.
     terms = np.where(chosen, values, 0)

@@ -24,6 +24,7 @@ def sweep_table(summary: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     agrees = summary["verdict"] == "agrees"
     arrived = agrees & (summary["status"] == "converged")
     stable = ~(summary["predicted_rate"] >= 1)
+    evaluations = summary["evaluations"] + summary["gradient_evaluations"]
     # A failed run never arrives. Counting the step at which it gave up would make it look fast.
     measured = {
         "steps": summary["steps"].where(arrived, np.inf),
@@ -31,10 +32,9 @@ def sweep_table(summary: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         "steps_to_agree": summary["steps_to_agree"].where(agrees, np.inf),
         "angle_error_rad": summary["angle_error_rad"],
         "measured_rate": summary["measured_rate"],
+        "evaluations": evaluations.where(arrived, np.inf),
+        "length": summary["length"],
     }
-    if "evaluations" in summary:
-        evaluations = summary["evaluations"] + summary["gradient_evaluations"]
-        measured |= {"evaluations": evaluations.where(arrived, np.inf), "length": summary["length"]}
     if "seconds" in summary:
         measured["seconds"] = summary["seconds"].where(agrees, np.inf)
     # Likewise in theory, so that both medians are of the same runs.

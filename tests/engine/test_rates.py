@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import lab
 from lab.engine.rates import fit_rates, measured_rate
 
 
@@ -34,3 +35,14 @@ def test_a_higher_order_has_no_rate(order):
 )
 def test_there_is_no_rate_without_a_steady_fall(errors):
     assert np.isnan(measured_rate(np.arange(len(errors)), errors))
+
+
+@pytest.mark.parametrize(
+    "solver",
+    ["power", "gradient_ascent", {"name": "tangent_ascent", "step_size": 0.3}],
+)
+def test_predicted_steps_follow_each_part_of_the_start(solver):
+    # Letting the whole of a start in 200 variables fall at the slowest rate is a fifth too high.
+    data = {"name": "spectrum", "n": 201, "d": 200, "ratio": 0.95}
+    (run,) = lab.run_experiment({"data": data, "solvers": [solver]}).summary.itertuples()
+    assert run.predicted_steps_to_agree == pytest.approx(run.steps_to_agree, rel=0.07)

@@ -51,7 +51,7 @@ class Curve:
 
     @property
     def objective(self) -> ObjectiveChoice | None:
-        return getattr(self.settings, "objective", None)
+        return self.settings.objective
 
     @property
     def step_size(self) -> float | None:
