@@ -6,6 +6,7 @@ import numpy as np
 
 from lab.core.arrays import Array, Columns
 from lab.core.directions import heading_degrees
+from lab.engine.bowls import totals_left
 from lab.engine.judge import Judgement
 from lab.engine.reasons import reason_texts
 from lab.engine.record import Stretch
@@ -13,7 +14,6 @@ from lab.engine.reference import lengths
 from lab.engine.run import option_columns
 from lab.engine.status import STATUSES
 from lab.engine.surface import surface_plane
-from lab.objectives.registry import Totals
 
 MAX_LISTED_VARIABLES = 16  # past this, tables leave out the entries w1, w2, …
 WORK = ("products", "evaluations", "gradient_evaluations")
@@ -62,6 +62,8 @@ def _summary(judgement: Judgement) -> Columns:
         "nearest_component": judgement.nearest,
         "predicted_rate": convergence.prediction.rate,
         "rate_is_bound": np.full(count, settings.solver.rate_is_bound),
+        "stability_boundary": convergence.prediction.stable_below,
+        "best_step": convergence.prediction.best_step,
         "measured_rate": convergence.measured_rate,
         "measured_order": convergence.fit.order,
         "predicted_steps": convergence.predicted_steps,
@@ -122,8 +124,7 @@ def _objective_values(judgement: Judgement, sample: Stretch, exists: Array) -> A
     )
     values = np.full(exists.shape, np.nan)
     if objective and objective.is_built_in:
-        left = np.array([each.eigenvalues[judgement.component :] for each in target.references])
-        totals = Totals(left.sum(axis=1)[target.which], (left**2).sum(axis=1)[target.which])
+        totals = totals_left(target, judgement.component)
         varying = {n: v for n, v in option_columns(runs).items() if n in objective.options}
         return objective.values_from(sample.variance, lengths(sample.iterates), totals, **varying)
     for place, run in enumerate(runs):

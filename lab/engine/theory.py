@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 
 from lab.core.arrays import Array
+from lab.engine.bowls import bowls
 from lab.engine.lockstep.functions import for_each_run
+from lab.engine.reference import Target
 from lab.engine.run import Run, option_columns
 from lab.engine.settings import own_options
-from lab.solvers.common.theory import Theory
+from lab.solvers.common.theory import Bowl, Theory
 from lab.solvers.registry import Function
 
 
 class Prediction:
     """For one component of some runs. NaN stands where there is no theory."""
 
-    def __init__(self, runs: Sequence[Run], component: int, spectrum: Array, length: Array) -> None:
-        self.runs, self.solver = runs, runs[0].settings.solver
-        self.spectrum, self.length = spectrum, length  # (eigenvalues, runs) and (runs,)
-        self.wanted = runs[0].k - component
+    def __init__(self, runs: Sequence[Run], component: int, target: Target, length: Array) -> None:
+        self.runs, self.component, self.target, self.length = runs, component, target, length
+        self.solver = runs[0].settings.solver
 
     @cached_property
     def rate(self) -> Array:
@@ -31,24 +32,40 @@ class Prediction:
     def stable_below(self) -> Array:
         return self._for_each_run(self.solver.stable_below)
 
+    @cached_property
+    def best_step(self) -> Array:
+        return self._for_each_run(self.solver.best_step)
+
     def rate_if(self, run: int, changes: Mapping[str, Any]) -> float:
-        """One run's rate, had these options been changed."""
-        options = {**self.runs[run].settings.options, **changes}
-        return float(self._ask(self.solver.rate, self.spectrum[:, run], self.length[run], options))
+        """One run's rate, had these options of the solver been changed."""
+        if not self._has(self.solver.rate):
+            return np.nan
+        facts = {name: values[..., run] for name, values in self._facts.items()}
+        return float(
+            self._ask(self.solver.rate, **facts, **{**self.runs[run].settings.options, **changes})
+        )
+
+    @cached_property
+    def _facts(self) -> dict[str, Array]:
+        """What a `Theory` is made of, with the runs along the last axis."""
+        bowl = bowls(self.runs, self.component, self.target, self.length)
+        return {"_spectrum": self.target.spectrum, "_length": self.length, "_bowl": bowl}
+
+    def _has(self, formula: Function | None) -> bool:
+        return formula is not None and len(self.target.spectrum) > 1
 
     def _for_each_run(self, formula: Function | None) -> Array:
-        shared = self.runs[0].settings.options
-
-        def of_one_run(_spectrum: Array, _length: Any, **varying: Any) -> Any:
-            return self._ask(formula, _spectrum, _length, {**shared, **varying})
-
-        columns = option_columns(self.runs) | {"_spectrum": self.spectrum, "_length": self.length}
-        return for_each_run(of_one_run, len(self.runs), **columns)
+        if not self._has(formula):
+            return np.full(len(self.runs), np.nan)
+        shared = dict(self.runs[0].settings.options)
+        columns = option_columns(self.runs) | self._facts
+        return for_each_run(
+            lambda **own: self._ask(formula, **shared | own), len(self.runs), **columns
+        )
 
     @np.errstate(all="ignore")
     def _ask(
-        self, formula: Function | None, spectrum: Array, length: Any, options: Mapping[str, Any]
+        self, formula: Any, /, _spectrum: Any, _length: Any, _bowl: Any, **options: Any
     ) -> Any:
-        if formula is None or len(spectrum) < 2:
-            return np.nan
-        return formula(Theory(spectrum, length, self.wanted), **own_options(self.solver, options))
+        theory = Theory(_spectrum, _length, self.runs[0].k - self.component, Bowl(*_bowl))
+        return formula(theory, **own_options(self.solver, options))

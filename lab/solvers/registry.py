@@ -32,8 +32,10 @@ class Solver:
     rate: Function | None = None  # of (theory, **options): the factor on the angle, each step
     rate_is_bound: bool = False
     stable_below: Function | None = None  # of (theory, **options): the largest stable step size
+    best_step: Function | None = None  # of (theory, **options): the step size with the best rate
     diagnose: Callable[..., Reason | None] | None = None  # of (evidence, **options)
     pairing: Callable[..., Mapping[str, Any]] | None = None  # of (**options): its own objective
+    finds_any_eigenvector: bool = False  # the start decides which, so PC1 is not promised
     stochastic: bool = False  # it samples the data's rows, so its error need not fall each step
     sublinear: bool = False  # its error falls like a power of the step, at no fixed rate
     finite_differences: bool = False  # its gradient is an estimate, so its error has a floor

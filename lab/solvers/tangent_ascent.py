@@ -22,7 +22,12 @@ def stable_below(theory: Theory, **_: object) -> Any:
     return 1 / (theory.top - theory.others[-1])
 
 
-@iterative(rate=rate, stable_below=stable_below)
+def best_step(theory: Theory, **_: object) -> Any:
+    """The factors towards PC2 and towards the last component are then equal and opposite."""
+    return 1 / (2 * theory.top - theory.others[0] - theory.others[-1])
+
+
+@iterative(rate=rate, stable_below=stable_below, best_step=best_step)
 def tangent_ascent(S: Array, w: Array, *, step_size: StepSize | None = None) -> Iterates:
     """Climb along the sphere's tangent: w ← normalise(w + 2η(Sw − σ²w)).
 

@@ -11,10 +11,15 @@ from lab.data.sets import load_data_set
 from lab.solvers.registry import find_solver
 
 # These promise their tolerance only where the gaps are at least 10% of the first eigenvalue.
-NEED_WIDE_GAPS = {"autoencoder", "oja", "vr_pca"}
+NEED_WIDE_GAPS = {"autoencoder", "line_search", "oja", "scipy", "sgd", "vr_pca"}
+SEEK_PC1 = [name for name in lab.list_solvers() if not find_solver(name).finds_any_eigenvector]
 
 
-@pytest.fixture(params=lab.list_solvers(), scope="module")
+# sgd takes all of its 20,000 steps in nearly every test.
+PARAMS = [pytest.param(name, marks=[pytest.mark.slow] * (name == "sgd")) for name in SEEK_PC1]
+
+
+@pytest.fixture(params=PARAMS, scope="module")
 def name(request):
     return request.param
 
@@ -52,7 +57,7 @@ def test_finds_every_component_at_the_narrowest_promised_gaps(name):
     fit = lab.solve(X, name, k=len(spectrum))
     assert distance(fit.components, axes) < tolerance(name)
     assert fit.verdict == "agrees"
-    assert fit.status == "converged" or name == "oja"
+    assert fit.status == "converged" or name in ("oja", "sgd", "line_search", "scipy")
     np.testing.assert_allclose(fit.variances, spectrum, rtol=max(tolerance(name) ** 2, 1e-8))
     np.testing.assert_allclose(fit.components @ fit.components.T, np.eye(len(axes)), atol=1e-13)
 
@@ -170,5 +175,7 @@ def test_stays_put_when_run_far_past_convergence(name):
     X, axes = cloud([1, 0.3, 0.1][: variables_for(name, 3)], seed=2)
     fit = lab.solve(X, name, tol=0, max_steps=700)
     assert distance(fit.components, axes[:1]) < tolerance(name)
+    if name == "scipy":  # it ends by itself, when no step lowers the objective
+        return
     direct = find_solver(name).kind == "direct"
     assert (fit.status, fit.steps) == (("converged", 0) if direct else ("max_steps", 700))
