@@ -1,4 +1,4 @@
-title: Every solver, on the digits
+title: The eigensolvers, on the digits
 about: >
   Steps are a poor measure of work, since one step may cost a fraction of a pass over the data or
   more than a hundred passes. So this race counts products of S with a vector. The top two

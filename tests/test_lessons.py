@@ -17,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 import lab
 from lab.experiment.bundled import bundled_experiments
 from lab.experiment.catalogue import catalogue
+from lab.solvers.registry import find_solver
 
 DOCS = Path(__file__).parents[1] / "docs"
 LESSONS = [name for name in bundled_experiments() if name != "grad_vs_svd"]
@@ -176,8 +177,10 @@ def test_the_exact_eigenvalues_match_mpmath():
     )
 
 
-def test_the_race_has_every_solver_and_counts_their_products():
-    assert set(run("solver_race").summary.solver) == set(lab.list_solvers())
+def test_the_race_has_every_eigensolver_and_counts_their_products():
+    left_out = set(lab.list_solvers()) - set(run("solver_race").summary.solver)
+    optimisers = {name for name in left_out if find_solver(name).form.first == "objective"}
+    assert left_out - optimisers == {"sgd", "lagrange_newton"}
     rows = table("solver_race", "race").set_index("solver")
     assert rows.products["power"] == rows.step["power"]
     assert rows.products["numerical_gd"] == rows.step["numerical_gd"] * (2 * 64 + 1)
