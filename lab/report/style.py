@@ -92,7 +92,7 @@ def short_names(labels: Iterable[str], limit: int = 28) -> dict[str, str]:
     alike: dict[str, list[str]] = {}
     for label in dict.fromkeys(labels):
         alike.setdefault(shorten(label, limit), []).append(label)
-    names = {}
+    names: dict[str, str] = {}
     for short, group in alike.items():
         shared = commonprefix(group)  # noqa: RUF071 (these are not paths)
         start = max(shared.rfind(" ") + 1, len(shared) - limit // 4)

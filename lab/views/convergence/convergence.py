@@ -73,73 +73,104 @@ def convergence(
             raise unknown("solver", label, study.palette, ("solvers",))
     runs = [r for r in curves(study, component) if not solvers or r.result["solver"] in solvers]
     errors = Errors(study, measure, component, runs)
-    stepping = [run for run in runs if run.number in errors.curves]
-    direct = [run for run in runs if run.number in errors.levels]
-    absent = [run for run in runs if run.number not in errors.curves | errors.levels]
-    counted = [run for run in stepping if is_counted(run.history, against)]
-    uncounted = [run for run in stepping if not is_counted(run.history, against)]
+    chart = Chart(study, runs, errors, against, log_x, theory and measure == "angle_error_rad")
 
-    plots = _by_length(counted, against, log_x) if counted or not uncounted else []
-    if uncounted:
-        plots.append(Plot(uncounted, "steps", f"{against.capitalize()} not counted", log_x))
-    predictions = {
-        run.number: prediction
-        for run in stepping
-        if theory and measure == "angle_error_rad" and (prediction := _prediction(run))
-    }
-    symbols = [symbol for symbol, _ in predictions.values()]
+    table = curve_table(chart.stepping, _columns(measure, against))
+    if measure == "excess":
+        table["excess"] = np.hstack([[], *(errors.exact[run.number] for run in chart.stepping)])
+    return Drawing(
+        table,
+        chart.draw,
+        errors.reading,
+        chart.finding,
+        size=(9.0, 5.0) if len(chart.plots) == 1 else (5.4 + 2.7 * len(chart.plots), 4.7),
+        marks=[*chart.marks, *errors.marks],
+    )
 
-    def draw_plot(axes: Axes, plot: Plot) -> list[Artist]:
+
+class Chart:
+    """Sorts the runs by how each can be drawn. The figure and its caption both follow from that."""
+
+    def __init__(
+        self,
+        study: Study,
+        runs: list[Curve],
+        errors: Errors,
+        cost: Cost,
+        log_x: bool | None,
+        with_theory: bool,
+    ) -> None:
+        self.errors, self.cost, self.log_x = errors, cost, log_x
+        self.stepping = [run for run in runs if run.number in errors.curves]
+        self.direct = [run for run in runs if run.number in errors.levels]
+        self.absent = [run for run in runs if run.number not in errors.curves | errors.levels]
+        self.counted = [run for run in self.stepping if is_counted(run.history, cost)]
+        self.uncounted = [run for run in self.stepping if not is_counted(run.history, cost)]
+        self.setting = _setting(study, self.stepping)
+        self.predictions = _predictions(self.stepping) if with_theory else {}
+        self.plots = self._plots()
+
+    @property
+    def marks(self) -> list[str]:
+        symbols = (symbol for symbol, _ in self.predictions.values())
+        levels = ["Level dashes are the direct solvers."] if self.direct else []
+        return [*_axis_marks(self.plots), *sentences(symbols), *cross_mark(self.stepping), *levels]
+
+    @property
+    def finding(self) -> str:
+        found = [why_uncounted((run.label for run in self.uncounted), self.cost)]
+        found += [
+            f"{run.label} has no curve: {self.errors.why_absent(run)}." for run in self.absent
+        ]
+        return " ".join(filter(None, found))
+
+    def draw(self, panel: FigureBase) -> None:
+        plots = self.plots
+        unseen = [f"{run.name} ({self.errors.why_absent(run)})" for run in self.absent]
+        if len(plots) > 1 and getattr(panel, "has_one_axes", False):  # a user asked for one plot
+            plots = [Plot(self.counted, self.cost, log_x=self.log_x)]
+            unseen += [f"{run.name} ({self.cost} not counted)" for run in self.uncounted]
+        grid, handles = panel.subplots(1, len(plots), squeeze=False)[0], []
+        for axes, plot in zip(grid, plots, strict=True):
+            handles += self._draw_plot(axes, plot)
+
+        last = grid[-1]
+        for run in self.direct:
+            handles += last.plot([], [], "--", c=run.style["color"], label=f"{run.name} (direct)")
+        handles += [note(last, text) for text in unseen]
+        handles += legend_entries(last, (symbol for symbol, _ in self.predictions.values()))
+        legend_beside(last, handles)
+
+    def _plots(self) -> list[Plot]:
+        if not self.uncounted:
+            return _by_length(self.counted, self.cost, self.log_x)
+        apart = Plot(self.uncounted, "steps", f"{self.cost.capitalize()} not counted", self.log_x)
+        return (
+            [*_by_length(self.counted, self.cost, self.log_x), apart] if self.counted else [apart]
+        )
+
+    def _draw_plot(self, axes: Axes, plot: Plot) -> list[Artist]:
         handles: list[Artist] = []
+        ends = []
         for run in plot.runs:
             x = cost_of(run.history, plot.cost)
-            line = run.draw(axes, x, errors.curves[run.number])
-            handles.append(line)
-            if run.number in predictions:
-                symbol, predicted = predictions[run.number]
+            line = run.draw(axes, x, self.errors.curves[run.number])
+            if run.number in self.predictions:
+                symbol, predicted = self.predictions[run.number]
                 axes.plot(x, predicted, color=bolder(str(line.get_color())), **symbol.look)
-        for order, run in enumerate(direct):
+            handles.append(line)
+            ends.append(x[-1])
+        for order, run in enumerate(self.direct):
             # Direct solvers often coincide, so their dashes take turns.
-            dashes = (4 * order, (4, 4 * len(direct) - 3))
-            axes.axhline(errors.levels[run.number], color=run.style["color"], ls=dashes)
-        axes.set(ylim=errors.limits, ylabel=errors.name, title=plot.title)
+            dashes = (4 * order, (4, 4 * len(self.direct) - 3))
+            axes.axhline(self.errors.levels[run.number], color=run.style["color"], ls=dashes)
+        if title := "\n".join(filter(None, [self.setting, plot.title])):
+            axes.set_title(title)
+        axes.set(ylim=self.errors.limits, ylabel=self.errors.name)
         log_axis(axes, "y")
-        ends = [cost_of(run.history, plot.cost)[-1] for run in plot.runs]
         step_axis(axes, ends, COST_NAMES[plot.cost], plot.log_x)
         axes.grid(True)
         return handles
-
-    def draw(panel: FigureBase) -> None:
-        shown, unseen = plots, [f"{run.name} ({errors.why_absent(run)})" for run in absent]
-        if len(plots) > 1 and getattr(panel, "has_one_axes", False):  # a user asked for one plot
-            shown = [Plot(counted, against, log_x=log_x)]
-            unseen += [f"{run.name} ({against} not counted)" for run in uncounted]
-        grid = panel.subplots(1, len(shown), squeeze=False)[0]
-        handles = [h for axes, plot in zip(grid, shown, strict=True) for h in draw_plot(axes, plot)]
-        last = grid[-1]
-        for run in direct:
-            handles += last.plot([], [], "--", c=run.style["color"], label=f"{run.name} (direct)")
-        handles += [note(last, text) for text in unseen]
-        legend_beside(last, [*handles, *legend_entries(last, symbols)])
-        if setting := _setting(study, stepping):
-            grid[0].set_title(": ".join(filter(None, [setting, shown[0].title])))
-
-    table = curve_table(stepping, _columns(measure, against))
-    if measure == "excess":
-        table["excess"] = np.hstack([[], *(errors.exact[run.number] for run in stepping)])
-    marks = [*_axis_marks(plots), *sentences(symbols), *cross_mark(stepping)]
-    if direct:
-        marks.append("Level dashes are the direct solvers.")
-    findings = [why_uncounted((run.label for run in uncounted), against)]
-    findings += [f"{run.label} has no curve: {errors.why_absent(run)}." for run in absent]
-    return Drawing(
-        table,
-        draw,
-        errors.reading,
-        " ".join(filter(None, findings)),
-        size=(9.0, 5.0) if len(plots) == 1 else (5.4 + 2.7 * len(plots), 4.7),
-        marks=[*marks, *errors.marks],
-    )
 
 
 def _by_length(runs: list[Curve], cost: Cost, log_x: bool | None) -> list[Plot]:
@@ -162,13 +193,16 @@ def _by_length(runs: list[Curve], cost: Cost, log_x: bool | None) -> list[Plot]:
     ]
 
 
-def _prediction(run: Curve) -> tuple[Symbol, Array] | None:
-    """Theory's line, as far down as the run goes."""
-    predicted = run.history["predicted_error_rad"].to_numpy()
-    shown = predicted >= max(run.history["angle_error_rad"].min(), 1e-16) / 30
-    if shown.sum() < 2 or not run.result["predicted_rate"] < 1:
-        return None
-    return BOUND if run.result["rate_is_bound"] else RATE, np.where(shown, predicted, np.nan)
+def _predictions(runs: list[Curve]) -> dict[int, tuple[Symbol, Array]]:
+    """Theory's line for each run that has one, as far down as the run goes."""
+    lines = {}
+    for run in runs:
+        predicted = run.history["predicted_error_rad"].to_numpy()
+        shown = predicted >= max(run.history["angle_error_rad"].min(), 1e-16) / 30
+        if shown.sum() > 1 and run.result["predicted_rate"] < 1:
+            symbol = BOUND if run.result["rate_is_bound"] else RATE
+            lines[run.number] = symbol, np.where(shown, predicted, np.nan)
+    return lines
 
 
 def _axis_marks(plots: list[Plot]) -> list[str]:

@@ -59,12 +59,14 @@ class Errors:
         top = max(top, min(drawn.max(), 1e6))
         self.limits = min(drawn.min(), top / 100) / 5, 4 * top
         if drawn.min() <= floor:
-            self.marks.append(f"Anything below {floor:.0e} is rounding, and is drawn there.")
+            self.marks.append(f"Anything below {floor:.0e} is drawn at that level.")
 
     def why_absent(self, run: Curve) -> str:
         if run.result["status"] == "error":
             return "it stopped with an error"
-        return "it has no objective" if self._measure == "excess" else "nothing was measured"
+        if self._measure == "excess":
+            return "it has no objective"
+        return "it gave no answer" if np.isnan(run.result["angle_error_rad"]) else "it is direct"
 
     def _excesses(
         self, study: Study, component: int, runs: list[Curve]

@@ -69,5 +69,5 @@ class Globe:
             offset = (-8 * x, 17 * np.sign(y))
             look = {"ha": "center", "va": "center", "size": 11, "bbox": box, "zorder": 6}
             axes.annotate(name, (x, y), offset, textcoords="offset points", **look)  # type: ignore[arg-type]
-        axes.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect=1)
+        axes.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.16), aspect=1)
         axes.set_axis_off()

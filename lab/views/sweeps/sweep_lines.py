@@ -135,8 +135,8 @@ class Lines:
         if asked is not None:
             return asked
         heights = self.measure.on_log_scale(self.medians)
-        is_tiny = heights.max() < 0.01
-        return bool(self.key == "gap" or is_tiny or heights.max() > 10 * heights.min())
+        follows_a_power = self.key == "gap" or self.measure.name in ("seconds", "angle_error_rad")
+        return bool(follows_a_power or heights.max() > 10 * heights.min())
 
     def _heights(self, values: Array) -> Array:
         return self.measure.on_log_scale(values) if self.log_y else values
