@@ -30,8 +30,7 @@ class Convergence:
         self.marks, self.exists = self.record.sample(MARKS, CLOSING_STEPS)
         errors = target.angles(self.marks.iterates)
         # From here on, each run's own steps stand at the top of its column.
-        self.steps = rates.closed_up(self.marks.steps, self.exists)
-        self.errors = rates.closed_up(errors, self.exists)
+        self.steps, self.errors = rates.closed_up(self.exists, self.marks.steps, errors)
 
         self.start = self.at_step(np.zeros(len(self.runs)))
         self.length = lengths(self.record.last.iterates)[0]
@@ -144,6 +143,18 @@ class Convergence:
         """The largest angle between two of the closing iterates in a row."""
         closing = np.moveaxis(self.marks.iterates[-CLOSING_STEPS:], 1, -1)
         return np.asarray(np.fmax.reduce(angle_between(closing[1:], closing[:-1]), axis=0))
+
+    @cached_property
+    def is_counted(self) -> Array:
+        """Whether all of a run's work with S was seen."""
+        total = self.record.last.work[0, 0]
+        # A solver that goes on improving without a product has copied S to somewhere unseen.
+        is_unseen = (total == self.marks.work[min(1, len(self.steps) - 1), 0]) & (
+            self.record.ends > 4
+        )
+        if is_unseen.any():
+            is_unseen &= self.late_fall < 0.999
+        return np.asarray(~is_unseen & ~np.isnan(total))
 
     def at_step(self, steps: Array) -> Stretch:
         """Each run at its own one of the marks."""

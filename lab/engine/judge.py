@@ -109,10 +109,11 @@ class Judgement:
         if self.record is None:
             return np.where(ends_close, 0, np.nan)
 
+        largest_tangent = np.tan(min(self.settings.agree_within_rad, np.pi / 2))
         last_far = np.full(len(self.error), -1)
         for stretch in self.record.stretches:
             steps, runs = stretch.steps[:, np.newaxis], stretch.runs
-            far = self.target.angles(stretch.iterates, runs) > self.settings.agree_within_rad
+            far = self.target.tangents(stretch.iterates, runs) > largest_tangent
             far &= steps <= self.record.ends[runs]
             last_far[runs] = np.maximum(last_far[runs], np.where(far, steps, -1).max(axis=0))
 

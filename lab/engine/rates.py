@@ -106,12 +106,14 @@ def slowest_part(early: Array, late: Array, steps: Array, floor: Array) -> Array
     return np.asarray(np.fmax.reduce(falls, axis=0, initial=np.nan) ** (1 / steps))
 
 
-def closed_up(values: Array, exists: Array) -> Array:
-    """Each column's existing values at its top, and NaN after them."""
-    packed = np.full((len(values) + 1, values.shape[1]), np.nan)
-    slots = np.where(exists, np.cumsum(exists, axis=0) - 1, len(values))
-    np.put_along_axis(packed, slots, values, axis=0)
-    return packed[:-1]
+def closed_up(exists: Array, *tables: Array) -> Array:
+    """The tables with each column's existing values at its top, and NaN after them."""
+    slots, runs = exists.shape
+    packed = np.full((len(tables), runs, slots), np.nan)
+    is_filled = np.arange(slots) < exists.sum(axis=0)[:, np.newaxis]
+    for table, values in zip(packed, tables, strict=True):
+        table[is_filled] = values.T[exists.T]
+    return np.ascontiguousarray(packed.mT)
 
 
 @np.errstate(all="ignore")

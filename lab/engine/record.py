@@ -134,14 +134,16 @@ class Record:
 
         for stretch in self.stretches:
             _, rows, slots = np.intersect1d(stretch.steps, steps, True, return_indices=True)
-            for name in MEASURED:
-                cells = np.moveaxis(getattr(stretch, name)[rows], -1, 1)
-                getattr(sample, name)[slots[:, np.newaxis], ..., stretch.runs] = cells
+            for name in MEASURED if len(rows) else ():
+                cells = getattr(sample, name)[slots]
+                cells[..., stretch.runs] = getattr(stretch, name)[rows]
+                getattr(sample, name)[slots] = cells
             if tail > 1:
-                wanted = closing[:-1, stretch.runs]
+                ending = np.flatnonzero(closing[0, stretch.runs] <= stretch.steps[-1])
+                wanted = closing[:-1, stretch.runs[ending]]
                 rows = np.searchsorted(stretch.steps[:-1], wanted)
-                slots, columns = np.nonzero(stretch.steps[rows] == wanted)
-                sample.copy_from(stretch, rows[slots, columns], columns, len(steps) + slots)
+                slots, found = np.nonzero(stretch.steps[rows] == wanted)
+                sample.copy_from(stretch, rows[slots, found], ending[found], len(steps) + slots)
         sample.copy_from(self.last, 0, runs, -1)
 
         exists = ~np.isnan(sample.variance)

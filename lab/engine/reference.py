@@ -80,16 +80,20 @@ class Target:
         self.references, self.which = references, which  # each run's place among the references
         self._basis, self._null = basis.take(which, axis=2), null[which]
 
-    def angles(self, vectors: Array, runs: Array | None = None) -> Array:
+    def angles(self, vectors: Array) -> Array:
         """The angle from the target to vectors of shape (steps, d, runs)."""
+        return np.asarray(np.arctan(self.tangents(vectors)))  # arccos cannot resolve 1e-8 rad
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def tangents(self, vectors: Array, runs: Array | None = None) -> Array:
+        """Each vector's part across the target, over its part along it."""
         basis = self._basis if runs is None else self._basis.take(runs, axis=2)
         coordinates = np.einsum("tdr,mdr->mtr", basis, vectors)
-        along = lengths(coordinates)
-        across = lengths(vectors - np.einsum("tdr,mtr->mdr", basis, coordinates))
-        # arccos of the part along could not resolve an angle below 1.5e-8.
-        angles: Array = np.arctan2(across, along)
+        across = np.einsum("tdr,mtr->mdr", basis, coordinates)
+        across -= vectors
+        tangents: Array = lengths(across) / lengths(coordinates)
         null = self._null if runs is None else self._null[runs]
-        return np.where(null, np.arctan2(along, across), angles) if null.any() else angles
+        return np.where(null, 1 / tangents, tangents) if null.any() else tangents
 
     def by_reference(self, runs: Array) -> Iterator[tuple[Reference, Array]]:
         """These runs, in groups that have the same problem."""

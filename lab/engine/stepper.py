@@ -60,7 +60,7 @@ class Stepper:
             try:
                 iterate = next(iterates)
             except StopIteration as end:
-                self.message = ending(end)
+                self.message = ending(end.value)
                 break
             has_yielded = True
             yield _as_iterate(iterate, shape)
@@ -76,12 +76,14 @@ class Stepper:
         return np.asarray(components[0])
 
 
-def ending(end: StopIteration) -> str:
-    return f"{ENDED} {end.value}" if isinstance(end.value, str) else ENDED
+def ending(returned: Any) -> str:
+    """The message for a generator that has ended, with its own words if it returned any."""
+    return f"{ENDED} {returned}" if isinstance(returned, str) else ENDED
 
 
 def _as_iterate(iterate: Any, shape: tuple[int, ...]) -> Array:
-    vector = as_real(iterate)
+    is_usual = type(iterate) is np.ndarray and iterate.dtype == np.float64
+    vector = iterate.copy() if is_usual else as_real(iterate)
     if vector is None or (vector.shape != shape and vector.shape not in ((*shape, 1), (1, *shape))):
         size = " × ".join(map(str, shape))
         raise Nonsense(f"yielded {brief(iterate)}, where {size} real numbers were expected.")

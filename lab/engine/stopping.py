@@ -20,8 +20,8 @@ class StoppingRule:
 
     def __init__(self, settings: Settings, start: Array) -> None:
         self.settings = settings
-        self.previous = self.last_reviewed = start
-        self.last_drift: Any = np.inf
+        self.previous = start
+        self.reviewed = deque([start] * 3, maxlen=3)  # the iterates at the last three reviews
         self.recent: deque[tuple[float, float]] = deque(maxlen=REVIEW_EVERY // 2)
         self.best_residual: Any = np.inf
         self.best_peak: Any = np.inf
@@ -36,7 +36,8 @@ class StoppingRule:
         status = RUNNING
         if is_review(step):
             variances, residuals = np.array(self.recent)[-(step // 2) :].T
-            status = int(self.review(step, w, self.previous, variances, residuals))
+            if not self.review(step, w, variances, residuals):
+                status = int(self.status_without_progress(step, self.previous, residual))
         self.previous = w
         if status == RUNNING and step == self.settings.max_steps:
             return MAX_STEPS
@@ -51,38 +52,40 @@ class StoppingRule:
             return min(tol, 1e-12)
         return tol
 
-    def review(
-        self, step: int, w: Array, previous: Array, variances: Array, residuals: Array
-    ) -> Any:
-        """STALLED, DIVERGED or RUNNING. There is no `if` on w, so a whole batch can share it."""
-        improved = self._has_improved(variances, residuals)
-        self.improved_at = np.where(improved, step, self.improved_at)
+    # These two have no `if` on w, so that a whole batch can share them.
 
-        jump = sine_between(w, previous)
-        drift = sine_between(w, self.last_reviewed)
-        # A run on its way somewhere drifts about as far as its jumps add up to, or ever faster.
-        wandering = (drift <= jump * REVIEW_EVERY / 4) & (drift <= 2 * self.last_drift + jump)
-        self.last_reviewed, self.last_drift = w, drift
-
-        frozen = (jump <= FROZEN) & (drift <= FROZEN) & ~improved
-        # The longer it took to make its last improvement, the longer we wait for the next.
-        hopeless = step >= self.improved_at + np.maximum(self.improved_at, 2 * REVIEW_EVERY)
-        stuck = wandering & hopeless & (not self.settings.may_be_noisy)
-        # Among tied eigenvalues w may jump freely, with no residual.
-        unstable = stuck & (jump > JUMPING) & (residuals[-1] > 1e-6)
-        stalled = (stuck | frozen) & (self.settings.tol > 0)
-        return np.where(unstable, DIVERGED, np.where(stalled, STALLED, RUNNING))
-
-    def _has_improved(self, variances: Array, residuals: Array) -> Any:
+    def review(self, step: int, w: Array, variances: Array, residuals: Array) -> Any:
+        """Whether the recent steps were better than any before."""
         highest, lowest, peak = variances.max(), residuals.min(), residuals.max()
         has_climbed = highest > self.best_variance * (1 + 1e-12)
         has_fallen = lowest < self.best_residual * (1 - 1e-6)
         # With momentum w swings through the answer, and one lucky step is hard to beat.
         swings_less = peak < 0.8 * self.best_peak
+        improved = has_climbed | has_fallen | swings_less
+
         self.best_variance = np.fmax(self.best_variance, highest)
         self.best_residual = np.fmin(self.best_residual, lowest)
         self.best_peak = np.where(swings_less, peak, self.best_peak)
-        return has_climbed | has_fallen | swings_less
+        self.improved_at = np.where(improved, step, self.improved_at)
+        self.reviewed.append(w)
+        return improved
+
+    def status_without_progress(self, step: int, previous: Array, residual: Any) -> Any:
+        """STALLED, DIVERGED or RUNNING, straight after a review."""
+        older, old, w = self.reviewed
+        jump, drift = sine_between(w, previous), sine_between(w, old)
+        frozen = (jump <= FROZEN) & (drift <= FROZEN) & (self.improved_at < step)
+        # A run on its way somewhere drifts about as far as its jumps add up to, or ever faster.
+        is_speeding_up = drift > 2 * sine_between(old, older) + jump
+        wandering = (drift <= jump * REVIEW_EVERY / 4) & ~is_speeding_up
+        # The longer it took to make its last improvement, the longer we wait for the next.
+        hopeless = step >= self.improved_at + np.maximum(self.improved_at, 2 * REVIEW_EVERY)
+        stuck = wandering & hopeless & (not self.settings.may_be_noisy)
+
+        # Among tied eigenvalues w may jump freely, with no residual.
+        unstable = stuck & (jump > JUMPING) & (residual > 1e-6)
+        stalled = (stuck | frozen) & (self.settings.tol > 0)
+        return np.where(unstable, DIVERGED, np.where(stalled, STALLED, RUNNING))
 
 
 def is_review(step: int) -> bool:

@@ -102,14 +102,7 @@ def _trajectories(judgement: Judgement, steps: Array | None) -> Columns:
 
 def _work(judgement: Judgement, work: Array, runs: Array) -> Columns:
     """From rows of the tally. A count is empty where it cannot be trusted, or means nothing."""
-    convergence = judgement.convergence
-    total = convergence.record.last.work[0, 0]
-    # A solver that goes on improving without a product has copied S to somewhere unseen.
-    after_first = convergence.at_step(np.ones(len(total))).work[0, 0]
-    is_unseen = (
-        (total == after_first) & (convergence.record.ends > 2) & (convergence.late_fall < 0.999)
-    )
-    products = np.where((is_unseen | np.isnan(total))[runs], np.nan, work[:, 0].round(6))
+    products = np.where(judgement.convergence.is_counted[runs], work[:, 0].round(6), np.nan)
     is_optimiser = judgement.settings.objective is not None
     evaluations = work[:, 1:].T if is_optimiser else np.full((2, len(runs)), np.nan)
     return dict(zip(WORK, (products, *evaluations), strict=True))

@@ -6,7 +6,7 @@ at a time. Slow is fine; wrong is not.
 
 import sys
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -45,8 +45,10 @@ class Convoy:
 class Runs(NDArrayOperatorsMixin):
     __slots__ = ("_data", "_live", "_source", "convoy")
 
-    def __init__(self, data: Array, convoy: Convoy) -> None:
-        self._data, self._live, self.convoy = data, convoy.live, convoy
+    def __init__(self, data: Array, convoy: Convoy, runs: Array | None = None) -> None:
+        """`data` has an entry for each live run, or else for each of `runs`."""
+        self._data, self.convoy = data, convoy
+        self._live = convoy.live if runs is None else runs
         self._source: tuple[Runs, Callable[[Array], Array]] | None = None
 
     @property
@@ -149,17 +151,27 @@ class Runs(NDArrayOperatorsMixin):
         return out
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
-        if not all(kind in (Runs, np.ndarray) for kind in types):
+        if not _OURS.issuperset(types):
             return NotImplemented
-        is_linalg = function.__module__ == "numpy.linalg"
-        name = f"linalg.{function.__name__}" if is_linalg else function.__name__
-        return self._do(name, *arguments, **keywords)
+        return self._do(_name_of(function), *arguments, **keywords)
 
     def _do(self, name: str, *arguments: Any, **keywords: Any) -> Any:
         try:
             return FUNCTIONS[name](self.convoy, *arguments, **keywords)
         except Exception:  # the fault may be ours, or one run's: only a lone run can tell
             self.convoy.refuse()
+
+
+_OURS = frozenset((Runs, np.ndarray))
+
+
+@cache
+def _name_of(function: Any) -> str:
+    return (
+        f"linalg.{function.__name__}"
+        if function.__module__ == "numpy.linalg"
+        else function.__name__
+    )
 
 
 def _add_operator(name: str, ufunc: Any) -> None:

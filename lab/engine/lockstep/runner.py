@@ -4,7 +4,7 @@ Iterates are taken a stretch at a time and measured together. A run still ends a
 that met the rule, and its later steps are ignored.
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,10 @@ class Scattered(Exception):
     """Too many of the runs would have to go one at a time."""
 
 
+class _Ended(Exception):
+    """The solver's generator ended, for all the runs that are still together."""
+
+
 def in_lockstep(
     searches: Sequence[Search],
     places: Array,
@@ -51,7 +55,7 @@ def in_lockstep(
     `room` is the number of runs that is sure to fit in memory, however long they take.
     """
     if len(places) >= FEWEST_RUNS and len(searches[0].start) <= MOST_VARIABLES:
-        opening = first_steps(searches[places[0]], FIRST_STEPS)  # this also loads what it imports
+        opening = first_steps(searches[places[0]], FIRST_STEPS)  # this also loads its imports
         if opening.status != ERROR:
             budget = MOST_NUMBERS // searches[0].run.k if len(searches) > room else np.inf
             Lockstep([searches[place] for place in places], places, record, every_step).run(budget)
@@ -77,6 +81,7 @@ class Lockstep:
         self.start = self._gather([search.start for search in searches])
         self.rule = StoppingRule(self.settings, self.start)  # type: ignore[arg-type]
         self.numbers_kept = 0
+        self.deserters = 0  # runs that have left at a branch
 
     def run(self, budget: float) -> None:
         iterates, step = self._iterates(), 0
@@ -87,11 +92,13 @@ class Lockstep:
             if len(stretch.steps):
                 self._absorb(stretch, taken_by, live)
             running = self.record.status[self.places[self.convoy.live]] == RUNNING
-            if isinstance(interruption, StopIteration) and step + len(stretch.steps) > 1:
+            if isinstance(interruption, _Ended) and step + len(stretch.steps) > 1:
                 ended = self.places[self.convoy.live[running]]
                 self.record.status[ended] = STALLED
-                self.record.message[ended] = ending(interruption)
-            if interruption or not running.any():
+                self.record.message[ended] = str(interruption)
+            self.deserters += np.count_nonzero(taken_by < len(stretch.steps))
+            is_scattered = self.deserters and np.count_nonzero(running) < FEWEST_RUNS
+            if interruption or is_scattered or not running.any():
                 return
             self.convoy.keep(running)
             step = last + 1
@@ -104,7 +111,7 @@ class Lockstep:
         stack = np.moveaxis(np.array(list(distinct.values())), 0, -1)
         return Runs(stack.take([places[id(array)] for array in arrays], axis=-1), self.convoy)
 
-    def _iterates(self) -> Generator[Any, None, Any]:
+    def _iterates(self) -> Iterator[Any]:
         yield self.start
         wants_rows = self.settings.solver.form.first == "X"
         data = (
@@ -120,7 +127,8 @@ class Lockstep:
             self.convoy.refuse()
         if self.start.ndim == 2:
             returned = with_steady_signs(returned, self.start)  # type: ignore[arg-type]
-        return (yield from returned)
+        last_words = yield from returned
+        raise _Ended(ending(last_words))
 
     def _new_rng(self) -> Any:
         streams = {(search.run.seed, search.run.repeat): search.run for search in self.searches}
@@ -133,34 +141,38 @@ class Lockstep:
 
     def _take(self, iterates: Iterator[Any], steps: Array) -> tuple[Stretch, Array, Any]:
         """A measured stretch, how many of its steps each run took, and what cut it short."""
-        convoy, live, size = self.convoy, self.convoy.live, self.start.size
-        S, shape = self.S.data, self.start.shape
-        taken = np.empty((len(steps), size, len(live)))
-        work = np.empty((len(steps), 3, 1))
-        taken_by, count, interruption = np.zeros(len(live), dtype=int), 0, None
-        columns: Any = slice(None)
+        live, shape, S = self.convoy.live, self.start.shape, self.S.data
+        taken = np.empty((len(steps), *shape, len(live)))
+        taken_by, work, interruption = np.full(len(live), len(steps)), [], None
         try:
-            while count < len(steps):
-                w = next(iterates)
-                is_iterate = type(w) is Runs and w.shape in (shape, (*shape, 1), (1, *shape))
-                if convoy.has_refused or not is_iterate or w.dtype.kind != "f":
-                    convoy.refuse()
-                if convoy.live is not live:  # some runs have left at a branch
-                    taken_by[columns], taken[count] = count, np.nan
-                    columns = np.searchsorted(live, convoy.live)
-                taken[count][:, columns] = w.data.reshape(size, -1)
-                work[count, :, 0] = self.tally.read()
-                count += 1
+            for row, w in zip(range(len(steps)), iterates, strict=False):
+                data = self._checked(w, shape)
+                if self.convoy.live is live:
+                    taken[row] = data
+                else:  # some runs have left at a branch
+                    columns = np.searchsorted(live, self.convoy.live)
+                    taken[row] = np.nan
+                    taken[row][..., columns] = data
+                    taken_by[np.isin(live, self.convoy.live, invert=True) & (taken_by > row)] = row
+                work.append(self.tally.read())
         except (Refusal, Exception, SystemExit) as error:
-            interruption = Refusal() if convoy.has_refused else error
-        taken_by[columns] = count
-        taken, work = taken[:count], np.broadcast_to(work[:count], (count, 3, len(live)))
+            interruption = error
+
+        count = len(work)
+        taken = taken[:count].reshape(count, self.start.size, len(live))
         measured = _measure(S, taken) if len(shape) == 1 else _measure_blocks(S, taken, shape)
-        return (
-            Stretch(self.places[live], steps[:count], taken, *measured, work),
-            taken_by,
-            interruption,
-        )
+        shared = np.broadcast_to(np.reshape(work, (count, 3, 1)), (count, 3, len(live)))
+        stretch = Stretch(self.places[live], steps[:count], taken, *measured, shared)
+        return stretch, taken_by, Refusal() if self.convoy.has_refused else interruption
+
+    def _checked(self, w: Any, shape: tuple[int, ...]) -> Array:
+        if type(w) is not Runs or self.convoy.has_refused or (data := w.data).dtype.kind != "f":
+            self.convoy.refuse()
+        if data.shape[:-1] == shape:
+            return data
+        if w.shape not in ((*shape, 1), (1, *shape)):
+            self.convoy.refuse()
+        return data.reshape(*shape, -1)
 
     def _absorb(self, stretch: Stretch, taken_by: Array, live: Array) -> None:
         """End the runs that this stretch finishes, and keep what the judge will need."""
@@ -191,15 +203,20 @@ class Lockstep:
     def _status_at_end(self, stretch: Stretch, live: Array) -> Array:
         step, status = int(stretch.steps[-1]), np.full(len(live), RUNNING)
         if is_review(step) and not self.convoy.has_refused:
-            columns = np.searchsorted(live, self.convoy.live)
-            previous, w = stretch.iterates[-2:].reshape(2, *self.start.shape, -1)
-            recent = slice(-REVIEW_EVERY // 2, None)
-            seen = w, previous, stretch.variance[recent], stretch.residual[recent]
-            given: Any = (Runs(values.take(columns, axis=-1), self.convoy) for values in seen)
-            status[columns] = self.rule.review(step, *given).data
+            status[np.searchsorted(live, self.convoy.live)] = self._review(step, stretch, live)
         if step == self.settings.max_steps:
             status[status == RUNNING] = MAX_STEPS
         return status
+
+    def _review(self, step: int, stretch: Stretch, live: Array) -> Any:
+        previous, w = stretch.iterates[-2:].reshape(2, *self.start.shape, -1)
+        recent = slice(-REVIEW_EVERY // 2, None)
+        seen = previous, w.copy(), stretch.variance[recent], stretch.residual[recent]
+        given: Any = (Runs(values, self.convoy, live) for values in seen)
+        previous, w, variances, residuals = given
+        if self.rule.review(step, w, variances, residuals).data.all():
+            return RUNNING
+        return self.rule.status_without_progress(step, previous, residuals[-1]).data
 
     def _keep(self, stretch: Stretch) -> None:
         steps, is_mark = (
