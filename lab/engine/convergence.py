@@ -97,8 +97,7 @@ class Convergence:
         # A part's factor is 1 − slope × its distance below the top eigenvalue. The slowest is the
         # next eigenvector's, unless the step is so long that the last one's overshoots more.
         distances = spectrum[0] - spectrum[1:]
-        of_next = Prediction(self.runs, self.component, spectrum[:2], self.length).rate
-        creeps = np.isclose(of_next, rate, rtol=1e-9)
+        creeps = np.isclose(self.prediction.rate_towards_next, rate, rtol=1e-9)
         slope = np.where(creeps, (1 - rate) / distances[0], (1 + rate) / distances[-1])
         factors = np.minimum(np.abs(1 - slope * distances), rate)
         return np.where(self.target.unique, parts, np.inf), factors

@@ -29,6 +29,14 @@ class Prediction:
         return self._for_each_run(self.solver.rate)
 
     @cached_property
+    def rate_towards_next(self) -> Array:
+        """The rate, if the next eigenvector were the only rival."""
+        bowl = Bowl(*self._facts["_bowl"])
+        narrowed = np.array(bowl._replace(steepest=bowl.flattest))
+        spectrum = self.target.spectrum[:2]
+        return self._for_each_run(self.solver.rate, _spectrum=spectrum, _bowl=narrowed)
+
+    @cached_property
     def stable_below(self) -> Array:
         return self._for_each_run(self.solver.stable_below)
 
@@ -54,11 +62,11 @@ class Prediction:
     def _has(self, formula: Function | None) -> bool:
         return formula is not None and len(self.target.spectrum) > 1
 
-    def _for_each_run(self, formula: Function | None) -> Array:
+    def _for_each_run(self, formula: Function | None, **changes: Array) -> Array:
         if not self._has(formula):
             return np.full(len(self.runs), np.nan)
         shared = dict(self.runs[0].settings.options)
-        columns = option_columns(self.runs) | self._facts
+        columns = option_columns(self.runs) | self._facts | changes
         return for_each_run(
             lambda **own: self._ask(formula, **shared | own), len(self.runs), **columns
         )
