@@ -111,6 +111,9 @@ class Plan:
                     checked = (validate(Conditions, {key: value}) for value in axes[key])
                     axes[key] = [getattr(conditions, key) for conditions in checked]
             elif key not in START_KEYS and not key.startswith("data."):
+                for contender in self.contenders:
+                    if advice := contender.why_it_lacks(key, axes[key][0]):
+                        raise InputError(advice, ("sweep", key))
                 options = [name for each in self.contenders for name in each.option_names(axes)]
                 valid = dict.fromkeys([*options, *Conditions.model_fields, *START_KEYS])
                 scope = "A sweep takes solvers' options, data.KEY, start.KEY, k, scale and seed."

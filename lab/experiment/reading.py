@@ -156,7 +156,8 @@ def _change_option(content: dict[str, Any], key: str, value: Any, folder: Path) 
             for prefix in ("", f"{label}.", f"solvers.{label}.", f"solvers.{place}."):
                 valid.setdefault(prefix + option, []).append((place, option))
     if key not in valid:
-        raise NoSuchKey(str(unknown("key", key, [*Experiment.model_fields, *valid])))
+        advice = next(filter(None, (each.why_it_lacks(key, value) for each in contenders)), "")
+        raise NoSuchKey(advice or str(unknown("key", key, [*Experiment.model_fields, *valid])))
     for place, option in valid[key]:
         contender = contenders[place]
         if option in sweep:

@@ -71,7 +71,11 @@ def _resolved_solver(plan: Plan, contender: Contender) -> dict[str, Any]:
     settings = plan.first_settings(contender)
     limits = {"tol": settings.tol, "max_steps": settings.max_steps}
     options = {**settings.options, **({} if settings.solver.kind == "direct" else limits)}
-    options |= {name: value for name, value in contender.options.items() if name not in options}
+    options |= {
+        name: contender.options[name] for name in contender.options if name in contender.part_time
+    }
+    if contender.objective_files:
+        options["objective"] = contender.options.get("objective")  # its name, and not its code
     entry = {"name": contender.name, "label": contender.label}
     entry |= {name: v for name, v in options.items() if name not in contender.swept.values()}
     if contender.expect and contender.expect is not plan.experiment.expect:
