@@ -38,7 +38,7 @@ def run_all(runs: Sequence[Run], steps: Array | None = None) -> Results:
 def run_together(runs: Sequence[Run], steps: Array | None = None) -> Results | None:
     """The same, but it gives up quickly, with None, if many runs would go one at a time."""
     solver, batches = runs[0].settings.solver, _batches(runs)
-    most_alone = max(FEW_ALONE, len(runs) // 16)
+    most_alone = min(max(FEW_ALONE, len(runs) // 16), len(runs) // 2)
     if solver.kind == "direct":
         alone = 0 if solver.form.first == "problem" else len(runs)  # a user's may be slow
     else:

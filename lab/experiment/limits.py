@@ -8,6 +8,7 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.engine.record import MARKS
+from lab.engine.tables import MAX_LISTED_VARIABLES
 
 MAX_RUNS = 500_000  # a run of k components counts k times
 MEGABYTE = 1e6
@@ -16,7 +17,6 @@ JOB_BYTES, TRAJECTORY_BYTES = 600 * MEGABYTE, 200 * MEGABYTE
 # Measured by benchmarks/scaling.py. They include the copies that are made on the way to a file.
 RESULT_BYTES, PAIR_BYTES, STEP_BYTES, ENTRY_BYTES = 700, 200, 200, 16
 HELD_CELLS = 4_000_000  # of data, where the trials have their own
-LISTED_VARIABLES = 16  # up to here, the tables have a column for each entry of w
 EVERY_STEP_RUNS, EVERY_MARK_RUNS = 64, 1000
 
 
@@ -46,7 +46,7 @@ class Size:
 
     @property
     def step_bytes(self) -> int:
-        return STEP_BYTES + ENTRY_BYTES * self.d * (self.d <= LISTED_VARIABLES)
+        return STEP_BYTES + ENTRY_BYTES * self.d * (self.d <= MAX_LISTED_VARIABLES)
 
     @property
     def table_bytes(self) -> int:

@@ -4,6 +4,7 @@ A batch can differ from a lone run in the last digits. So the pieces depend on t
 alone, and never on how many workers there are.
 """
 
+import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from lab.report.terminal import Progress
 
 BATCH_RUNS = 4096
 FEW_RUNS = 8
+SMALL_SWEEP = 500  # trials, up to which the size of a batch hardly shows in the time
 
 
 @dataclass(frozen=True)
@@ -130,15 +132,21 @@ def _pieces(plan: Plan, case: int) -> Iterator[Piece]:
         size = min(size, plan.size.problems_at_once)
     for first in trials[::size]:
         block = trials[first : first + size]
-        for solver in range(len(plan.contenders)):
-            yield Piece(case, solver, block, only_as_a_batch=len(block) > FEW_RUNS)
+        for solver, contender in enumerate(plan.contenders):
+            # New code may hang or crash on one value, and should not take a whole sweep with it.
+            is_on_trial = contender.runs_users_code and len(trials) <= SMALL_SWEEP
+            for part in _parts(block, 8 if is_on_trial else 1):
+                yield Piece(case, solver, part, only_as_a_batch=len(part) > FEW_RUNS)
 
 
 def _cut_small(piece: Piece) -> list[Piece]:
     """Runs that go one at a time are slow, so they are shared out and reported a few at a time."""
-    size = max(len(piece.trials) // 64, FEW_RUNS)
-    parts = (piece.trials[first : first + size] for first in range(0, len(piece.trials), size))
-    return [replace(piece, trials=part, only_as_a_batch=False) for part in parts]
+    return [replace(piece, trials=part, only_as_a_batch=False) for part in _parts(piece.trials, 64)]
+
+
+def _parts(trials: range, most: int) -> list[range]:
+    size = max(math.ceil(len(trials) / most), FEW_RUNS)
+    return [trials[first : first + size] for first in range(0, len(trials), size)]
 
 
 def perform(plan: Plan, piece: Piece, steps: Array | None) -> Finished | Piece:
