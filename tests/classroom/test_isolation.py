@@ -20,11 +20,6 @@ MISHAPS = {
     "text": ("return 'done'", "hard_coded", "the same"),
     "not a number": ("return np.cov(X.T) * np.nan", "unknown", "NaN"),
     "the lab's solution": ("from lab.classroom.tasks import library", "crash", "lab.classroom"),
-    "another program": (
-        "import subprocess, sys; subprocess.run([sys.executable, '-V'])",
-        "crash",
-        "no other programs",
-    ),
 }
 
 
@@ -58,20 +53,10 @@ def test_a_file_that_cannot_be_imported_loses_a_tenth(mark, line, tag):
     assert all(f"line 2: {line}" in each.text for each in marks)
 
 
-def test_the_environment_is_bare_and_other_files_are_out_of_reach(mark, tmp_path, monkeypatch):
+def test_the_environment_is_bare(mark, monkeypatch):
     monkeypatch.setenv("COURSE_NOTE", "for the lecturer")
-    private = tmp_path / "private.txt"
-    private.write_text("for the lecturer")
-    marks = mark(
-        f"import os\nPATH = {str(private)!r}\n"
-        "def covariance(X):\n    raise ValueError(os.environ.get('COURSE_NOTE'))\n"
-        "def leading_eigenvector(S):\n    raise ValueError(open(PATH).read())\n"
-        "def variance_gradient(S, w):\n    open(PATH, 'w').write('changed')\n"
-        "def deflate(S, w):\n    os.remove(PATH)\n"
-    )
-    assert not any("for the lecturer" in each.text for each in marks.values())
-    assert sum("its own folder" in each.text for each in marks.values()) == 3
-    assert private.read_text() == "for the lecturer"
+    marks = mark("import os\ndef covariance(X):\n    raise KeyError(os.getenv('COURSE_NOTE'))\n")
+    assert "KeyError: None" in marks["covariance"].text
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ SOLUTION = "solution.py"
 _NUMPY = "import numpy as np"
 # Where a name under `forbid` is looked for, so that a misspelt one does not forbid nothing.
 _LIBRARIES = (
-    *("numpy.linalg", "numpy", "builtins", "scipy.linalg", "scipy.sparse.linalg"),
+    *("numpy", "numpy.linalg", "builtins", "scipy.linalg", "scipy.sparse.linalg"),
     *("scipy.optimize", "scipy.stats", "autograd", "statistics", "math", "sklearn.decomposition"),
     "lab",
 )

@@ -16,11 +16,12 @@ def unit_dependence(courses: list[Course]) -> Course | None:
                 return slowest
         elif _paces_differ(twins):
             return failed[0]
-        elif len(failed) < len(twins):
-            for course in failed:
-                stops = course.ended or course.freezes
-                if not course.broke and not (stops and _share_a_path(twins)):
+        for course in failed:
+            if course.ended or course.freezes:
+                if not _share_a_path(twins):
                     return course
+            elif len(failed) < len(twins) and not course.broke:
+                return course
     return None
 
 

@@ -1,0 +1,221 @@
+"""Each row of the manual's table on the fence, tried on files and sockets that the test makes."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from lab import check
+from lab.classroom.assignment import Assignment
+from lab.classroom.marking import fence, isolation
+from lab.classroom.marking.fence import Fence, MachineError
+from lab.classroom.marking.marks import mark_code
+from lab.classroom.marking.source import from_script
+
+needs_the_fence = pytest.mark.skipif(bool(fence.kernel_lacks()), reason="there is no Landlock")
+needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limits")
+PRIVATE = "for the lecturer"
+RIGHT = "import numpy as np\ndef covariance(X):\n    return np.cov(X.T)\n"
+ONE_TASK = Assignment(tasks={"covariance": 1})
+
+
+def outcomes(attempts, behind=None):
+    """Whether each statement was refused, as the submission itself reports it."""
+    code = (
+        "import ctypes, os, signal, socket, subprocess, sys, threading\n"
+        "def refused(statement):\n"
+        "    try:\n        exec(statement)\n"
+        "    except PermissionError:\n        return 'y'\n"
+        "    return 'n'\n"
+        f"RESULT = ''.join(map(refused, {list(attempts.values())!r}))\n"
+        "def covariance(X):\n    raise RuntimeError(RESULT)\n"
+    )
+    (mark,) = mark_code(from_script("s.py", code), ONE_TASK, fence=behind or Fence()).marks
+    result = mark.findings[0].what.partition("RuntimeError: ")[2]
+    assert len(result) == len(attempts), mark.text
+    return {name: letter == "y" for name, letter in zip(attempts, result, strict=True)}
+
+
+@pytest.fixture
+def private(tmp_path):
+    path = tmp_path / "key.json"
+    path.write_text(PRIVATE)
+    return path
+
+
+@needs_the_fence
+def test_other_files_can_be_neither_read_nor_changed(private):
+    path, before = repr(str(private)), private.stat()
+    attempts = {
+        "read": f"open({path}).read()",
+        "read in C": f"if ctypes.CDLL(None).open({path}.encode(), 0) < 0: raise PermissionError",
+        "read through a link": f"os.symlink({path}, 'link'); open('link').read()",
+        "list": f"os.listdir(os.path.dirname({path}))",
+        "write": f"open({path}, 'w')",
+        "create": f"open({path} + '.new', 'w')",
+        "truncate": f"os.truncate({path}, 0)",
+        "remove": f"os.remove({path})",
+        "rename": f"os.rename({path}, 'mine')",
+        "chmod": f"os.chmod({path}, 0o777)",
+        "touch": f"os.utime({path}, (0, 0))",
+        "write to a library": "open(os.path.dirname(os.__file__) + '/pca-lab-test', 'x')",
+        "the marker's environment": "open(f'/proc/{os.getppid()}/environ').read()",
+    }
+    if pytest.importorskip("readline"):
+        attempts["readline"] = f"import readline; readline.read_history_file({path})"
+        attempts["readline writes"] = f"import readline; readline.write_history_file({path})"
+    assert outcomes(attempts) == dict.fromkeys(attempts, True)
+    assert private.read_text() == PRIVATE
+    assert (private.stat().st_mode, private.stat().st_mtime) == (before.st_mode, before.st_mtime)
+
+
+@needs_the_fence
+def test_ordinary_work_is_not_hindered():
+    attempts = {
+        "files": "os.mkdir('a'); open('a/b', 'w').close(); os.rename('a/b', 'c'); os.remove('c')",
+        "temporary files": "import tempfile; tempfile.TemporaryFile().write(b'x')",
+        "threads": "t = threading.Thread(target=int); t.start(); t.join()",
+        "compiled libraries": "import sqlite3, numpy.fft",
+    }
+    assert outcomes(attempts) == dict.fromkeys(attempts, False)
+
+
+@needs_the_fence
+def test_no_socket_is_reached():
+    with (
+        tempfile.TemporaryDirectory() as short,  # a socket's path has a low limit
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as local,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        local.bind(f"{short}/s")
+        attempts = {
+            "tcp": f"socket.socket().connect({tcp.getsockname()})",
+            "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
+            "local": f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{short}/s')",
+        }
+        assert outcomes(attempts) == dict.fromkeys(attempts, True)
+        for listener, hear in ((tcp, tcp.accept), (udp, lambda: udp.recv(1))):
+            listener.setblocking(False)
+            with pytest.raises(BlockingIOError):
+                hear()
+
+
+@needs_the_fence
+def test_no_process_is_started_or_signalled():
+    attempts = {
+        # Signal 0 only asks for permission, so a failure of this test harms nothing.
+        "signal the marker": "os.kill(os.getppid(), 0)",
+        "start a program": "subprocess.run([sys.executable, '-V'])",
+        "fork": "os.fork() or os._exit(0)",
+        "lift a limit": "import resource\ntry: resource.setrlimit(resource.RLIMIT_AS, (-1, -1))\n"
+        "except ValueError: raise PermissionError",
+    }
+    assert outcomes(attempts) == dict.fromkeys(attempts, True)
+
+
+@needs_the_fence
+def test_a_course_inside_the_installation_is_out_of_reach(tmp_path, monkeypatch):
+    packages = tmp_path / "environment" / "site-packages"
+    files = [packages / "library.py", packages / "course/key.json", packages.parent / "key.json"]
+    for path in files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("")
+    monkeypatch.syspath_prepend(packages)
+    attempts = {"library": "import library", "inside": f"open('{files[1]}')"}
+    attempts["beside"] = f"open('{files[2]}')"
+    refused = outcomes(attempts, Fence(private=(packages / "course",)))
+    assert refused == {"library": False, "inside": True, "beside": True}
+
+
+@needs_posix
+def test_a_written_file_is_limited_and_that_is_the_students_fault():
+    code = "def covariance(X):\n    open('big', 'wb').write(bytes(33 << 20))\n"
+    (mark,) = mark_code(from_script("s.py", code), ONE_TASK).marks
+    assert (mark.tags, "too large" in mark.text) == (["crash"], True)
+
+
+def test_without_a_fence_only_a_self_check_or_trust_goes_on(course, monkeypatch, capsys):
+    monkeypatch.setattr(fence, "kernel_lacks", lambda: "this is a test")
+    shutil.copy(course / "key/solution.py", course / "handouts/007")
+    one = [str(course / "handouts/007"), "--json"]
+    assert check.main([str(course), "--out", "marks"]) == check.main(one) == 2
+    assert "--trust" in capsys.readouterr().err
+    assert not Path("marks/gradebook.csv").exists()
+    assert check.main([*one, "--trust"]) == 1  # the answer sheet is blank
+    assert check.main([str(course / "handouts/007/solution.py"), "--json"]) == 0
+
+
+def test_a_students_copy_of_the_assignment_runs_no_file(tmp_path, capsys):
+    (tmp_path / "solution.py").write_text(RIGHT)
+    (tmp_path / "extra.py").write_text("open(__file__ + '.ran', 'w').close()\n")
+    for text, status in (
+        ("tasks: {covariance: 1}\nsolvers: ['extra.py:f']", 0),
+        ("tasks: {covariance: {from: extra.py, points: 1}}", 2),
+    ):
+        (tmp_path / "assignment.yaml").write_text(text)
+        assert check.main([str(tmp_path / "solution.py"), "--json"]) == status
+    assert not (tmp_path / "extra.py.ran").exists()
+
+
+@needs_posix
+def test_a_full_disk_marks_nothing(course):
+    shutil.copy(course / "key/solution.py", course / "handouts/007")
+    Path("marks").mkdir()
+    command = ["sh", "-c", 'ulimit -f 8; exec "$@"', "sh", sys.executable, "-B", "-m", "lab.check"]
+    done = subprocess.run([*command, course, "--out", "marks", "--trust"], capture_output=True)
+    assert (done.returncode, b"Nothing was marked" in done.stderr) == (2, True)
+    assert not Path("marks/gradebook.csv").exists()
+
+
+def test_a_child_that_cannot_start_is_no_mark(monkeypatch):
+    monkeypatch.setattr("lab.classroom.marking.process._START", "import no_such_library")
+    with pytest.raises(MachineError, match="no_such_library"):
+        mark_code(from_script("s.py", RIGHT), ONE_TASK)
+
+
+@needs_posix
+def test_a_child_that_the_system_kills_is_run_again(monkeypatch):
+    real, calls = isolation.run_child, []
+
+    def killed_once(*arguments):
+        calls.append(session := real(*arguments))
+        if len(calls) == 1:
+            session.reports, session.status = session.reports[:3], -signal.SIGKILL
+        return session
+
+    monkeypatch.setattr(isolation, "run_child", killed_once)
+    assert mark_code(from_script("s.py", RIGHT), ONE_TASK).marks[0].score == 1
+
+
+def test_a_student_cannot_pose_as_a_full_disk():
+    code = "def covariance(X):\n    raise OSError(28, 'No space left on device')\n"
+    assert mark_code(from_script("s.py", code), ONE_TASK).marks[0].tags == ["crash"]
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="it takes root")
+def test_another_user_cannot_read_the_key_without_the_kernels_fence(monkeypatch):
+    # The child puts up what the kernel offers, so this makes it find nothing.
+    start = "import sys; sys.modules['py_landlock'] = None; "
+    process = sys.modules["lab.classroom.marking.process"]
+    monkeypatch.setattr(process, "_START", start + process._START)
+    with tempfile.TemporaryDirectory() as name:
+        key = Path(name)
+        (key / "key.json").write_text(PRIVATE)
+        other = Fence(user="nobody", private=(key,))
+        if not other._user_can(os.R_OK, fence.LAB):
+            pytest.skip("this installation is closed to other users")
+        other.require()
+        attempts = {"read": f"open('{key}/key.json')", "own folder": "open('mine', 'w')"}
+        assert outcomes(attempts, other) == {"read": True, "own folder": False}
+        assert outcomes(attempts, Fence(trust=True))["read"] is False
+        key.chmod(0o755)
+        with pytest.raises(MachineError, match="chmod 700"):
+            other.require()
