@@ -200,7 +200,7 @@ def test_a_student_cannot_pose_as_a_full_disk():
     assert mark_code(from_script("s.py", code), ONE_TASK).marks[0].tags == ["crash"]
 
 
-@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="it takes root")
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="it takes root")
 def test_another_user_cannot_read_the_key_without_the_kernels_fence(monkeypatch):
     # The child puts up what the kernel offers, so this makes it find nothing.
     start = "import sys; sys.modules['py_landlock'] = None; "
@@ -210,11 +210,10 @@ def test_another_user_cannot_read_the_key_without_the_kernels_fence(monkeypatch)
         key = Path(name)
         (key / "key.json").write_text(PRIVATE)
         other = Fence(user="nobody", private=(key,))
-        if not other._user_can(os.R_OK, fence.LAB):
-            pytest.skip("this installation is closed to other users")
         other.require()
         attempts = {"read": f"open('{key}/key.json')", "own folder": "open('mine', 'w')"}
-        assert outcomes(attempts, other) == {"read": True, "own folder": False}
+        attempts["libraries"] = "import sqlite3, numpy.fft, scipy.linalg, lab.core.arrays"
+        assert outcomes(attempts, other) == {"read": True, "own folder": False, "libraries": False}
         assert outcomes(attempts, Fence(trust=True))["read"] is False
         key.chmod(0o755)
         with pytest.raises(MachineError, match="chmod 700"):

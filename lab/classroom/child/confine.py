@@ -49,6 +49,8 @@ def confine(rules: Mapping[str, Any]) -> None:
     excused = () if rules["required"] else (Exception,)
     with contextlib.suppress(*excused):
         _guard_files(rules["readable"], rules["listable"])
+    if rules["account"]:
+        _become(*rules["account"], rules["libraries"])
     with contextlib.suppress(*excused):
         _guard_system_calls()
 
@@ -78,6 +80,29 @@ def _guard_files(readable: Sequence[str], listable: Sequence[str]) -> None:
     rules.add_path_rule(*readable, access=AccessFs.READ_FILE)
     rules.add_path_rule(*listable, access=AccessFs.READ_DIR)
     rules.apply()
+
+
+def _become(user: int, group: int, libraries: Sequence[str]) -> None:
+    """Python may lie below a folder that is closed to the user, such as /root. Its libraries are
+    then imported through descriptors that were opened before."""
+    doors = {folder: f"/proc/self/fd/{os.open(folder, os.O_RDONLY)}" for folder in libraries}
+    os.setgroups([])
+    os.setgid(group)
+    os.setuid(user)
+    packages = [getattr(module, "__dict__", {}).get("__path__") for module in sys.modules.values()]
+    searched = [sys.path, *(each for each in packages if isinstance(each, list))]
+    for folder in sorted(libraries, key=len, reverse=True):  # the innermost first
+        if os.access(folder, os.R_OK | os.X_OK):
+            continue
+        if not os.access(f"{doors[folder]}/.", os.R_OK | os.X_OK):
+            raise PermissionError(f"the other user may not read {folder}")
+        for paths in searched:
+            paths[:] = [
+                doors[folder] + path.removeprefix(folder)
+                if Path(path).is_relative_to(folder)
+                else path
+                for path in paths
+            ]
 
 
 def _guard_system_calls() -> None:

@@ -51,15 +51,19 @@ class Fence:
                 "to run it unconfined. Nothing was marked."
             )
         check_temporary_disk()
-        if self.user:
-            self._try_the_user()
+        if account := self.account():
+            for path in self.private:
+                if _can(account, "-r", path / "key.json") or _can(account, "-w", path):
+                    raise MachineError(
+                        f"The user {self.user} can reach {path}. Run chmod 700 on it."
+                    )
 
-    def account(self) -> dict[str, Any]:
-        """The keywords with which `subprocess` starts a process under the other account."""
+    def account(self) -> tuple[int, int] | None:
+        """The other user's id and group."""
         if not self.user:
-            return {}
-        if sys.platform == "win32" or os.geteuid() != 0:
-            raise InputError("Only root can run the code as another user. Leave out --as-user.")
+            return None
+        if sys.platform != "linux" or os.geteuid() != 0:
+            raise InputError("Only root on Linux can use --as-user. Leave it out.")
         import pwd
 
         try:
@@ -68,7 +72,7 @@ class Fence:
             raise InputError(f"This machine has no user {self.user!r}. Try `nobody`.") from None
         if entry.pw_uid == 0:
             raise InputError(f"The user {self.user} can read every file. Try `nobody`.")
-        return {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": []}
+        return entry.pw_uid, entry.pw_gid
 
     def rules(self) -> dict[str, Any]:
         """For the child: the folders that it may list, and the places that it may read."""
@@ -76,28 +80,11 @@ class Fence:
         private = [path.resolve() for path in self.private]
         return {
             "required": self.needs_kernel,
+            "account": self.account(),
+            "libraries": [*import_path(), sysconfig.get_path("stdlib"), str(LAB)],
             "listable": [str(path) for path in places if path.is_dir()],
             "readable": [str(part) for path in places for part in _without(path, private)],
         }
-
-    def _try_the_user(self) -> None:
-        libraries = [*import_path(), sysconfig.get_path("stdlib"), str(LAB)]
-        if not all(self._user_can(os.R_OK | os.X_OK, Path(each)) for each in libraries):
-            raise MachineError(
-                f"The user {self.user} cannot read this Python and its libraries, in {sys.prefix}. "
-                "Install them where everyone can, such as under /opt."
-            )
-        for path in self.private:
-            if self._user_can(os.R_OK, path / "key.json") or self._user_can(os.W_OK, path):
-                raise MachineError(f"The user {self.user} can reach {path}. Run chmod 700 on it.")
-
-    def _user_can(self, access: int, path: Path) -> bool:
-        test = f"import os, sys; sys.exit(not os.access(sys.argv[1], {access}))"
-        command = [sys.executable, "-I", "-S", "-c", test, str(path.resolve())]
-        try:
-            return subprocess.run(command, capture_output=True, **self.account()).returncode == 0
-        except PermissionError:  # not even Python will start
-            return False
 
 
 TRUSTED = Fence(trust=True)  # for one's own code
@@ -136,6 +123,12 @@ def import_path() -> list[str]:
     """Where this Python finds its installed libraries."""
     folders = [each for each in sys.path if each.endswith("-packages") and Path(each).is_dir()]
     return list(dict.fromkeys([*folders, str(Path(np.__file__).parents[1])]))
+
+
+def _can(account: tuple[int, int], access: str, path: Path) -> bool:
+    command = ["/bin/sh", "-c", f'test {access} "$0"', str(path.resolve())]
+    user, group = account
+    return subprocess.run(command, user=user, group=group, extra_groups=[]).returncode == 0
 
 
 def _installation() -> list[Path]:

@@ -47,7 +47,6 @@ def run_child(request: dict[str, Any], companions: Mapping[str, bytes], fence: F
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
-                **fence.account(),
             )
             try:
                 return _Conversation(process).hold(request)
@@ -138,7 +137,7 @@ def _scratch(companions: Mapping[str, bytes], fence: Fence, draws: bool) -> Iter
             _lend_font_list(scratch)
         if account := fence.account():
             for path in (scratch, *scratch.iterdir()):
-                shutil.chown(path, account["user"], account["group"])
+                shutil.chown(path, *account)
         yield scratch
 
 
