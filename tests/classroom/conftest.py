@@ -39,9 +39,15 @@ def completed(code):
     return "".join([header, code, "\n", *others])
 
 
-@pytest.fixture(params=sorted(SUBMISSIONS.iterdir()), ids=lambda path: path.stem)
+@pytest.fixture(
+    params=[
+        "first",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("second", "fourth")),
+        "third",
+    ]
+)
 def entries(request):
-    return list(read_entries(request.param))
+    return list(read_entries(SUBMISSIONS / f"{request.param}.txt"))
 
 
 @pytest.fixture
@@ -51,8 +57,8 @@ def complete():
 
 @pytest.fixture
 def mark():
-    def run(code, seed=None, ddof=1, **limits):
-        assignment = Assignment(tasks=dict.fromkeys(BUILT_IN, 20), ddof=ddof, limits=limits)
+    def run(code, seed=None, ddof=1, tasks=BUILT_IN, **limits):
+        assignment = Assignment(tasks=dict.fromkeys(tasks, 20), ddof=ddof, limits=limits)
         marked = mark_code(from_script("solution.py", completed(code)), assignment, seed)
         return {each.name: each for each in marked.marks}
 

@@ -1,18 +1,32 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
+from lab.classroom.child.values import pack
+from lab.classroom.marking.examining import examine
+from lab.classroom.marking.findings import Mark
+from lab.classroom.marking.isolation import Reply
+from lab.classroom.marking.race import race_errors
+from lab.classroom.marking.source import from_script
 from lab.classroom.tasks.diagnosis.iteration_probes import FARTHEST_START
-from lab.classroom.tasks.library import built_in
+from lab.classroom.tasks.library import BUILT_IN, built_in
+from lab.classroom.tasks.task import Case
 from lab.core.directions import angle_between
 
 UNCENTRED = "def covariance(X):\n    return X.T @ X / (len(X) - 1)\n"
 
 
 def test_every_mistake_is_named_and_nothing_else_loses_a_mark(entries, mark):
-    with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(mark, [entry.code for entry in entries]))
+    def marked(entry):
+        return mark(entry.code, tasks=[name for name in BUILT_IN if name in entry.code] or BUILT_IN)
+
+    with ThreadPoolExecutor(2) as pool:
+        results = list(pool.map(marked, entries))
     named = {
         entry.name: {name: set(each.tags) for name, each in marks.items() if each.score < 20}
         for entry, marks in zip(entries, results, strict=True)
@@ -140,3 +154,51 @@ def test_pasting_in_the_expected_results_earns_nothing(mark):
         "    return min(alike)[1]\n"
     )["covariance"]
     assert (marked.tags, marked.score) == (["hard_coded"], 0)
+
+
+ODD_VALUES = st.recursive(
+    st.none()
+    | st.floats()
+    | st.text(max_size=2)
+    | arrays(float, array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=4)),
+    lambda parts: (
+        st.lists(parts, max_size=3)
+        | st.tuples(parts, parts)
+        | st.dictionaries(st.text(max_size=1), parts, max_size=2)
+    ),
+    max_leaves=4,
+)
+ODD_REPLIES = st.fixed_dictionaries(
+    {"value": ODD_VALUES.map(pack)},
+    optional={
+        "error": st.sampled_from(["ValueError", "Timeout"]),
+        "changed": st.dictionaries(st.sampled_from(["S", "X", "z"]), ODD_VALUES.map(pack)),
+    },
+) | st.fixed_dictionaries(
+    {
+        "iterated": st.just(True),
+        "ended": st.booleans(),
+        "value": (
+            arrays(float, st.tuples(st.integers(0, 50), st.integers(2, 5)))
+            | st.lists(ODD_VALUES, max_size=3)
+        ).map(pack),
+    },
+    optional={"error": st.just("ValueError"), "stray": st.lists(ODD_VALUES.map(pack), max_size=1)},
+)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.sampled_from([*BUILT_IN, "compared by step"]), st.lists(ODD_REPLIES, min_size=1, max_size=3)
+)
+def test_whatever_comes_back_gets_a_finding_and_never_stops_the_marking(name, sent):
+    task = built_in(name if name in BUILT_IN else "variance_gradient", 1)
+    if name not in BUILT_IN:
+        cases = [
+            Case(each.probe, Reply([each.right.value] * 3, iterated=True)) for each in task.cases
+        ]
+        task = replace(task, is_generator=True, cases=cases, mistakes=(), catch_all="")
+    replies = [Reply.unpacked(each) for each in (sent * 20)[: len(task.cases)]]
+    marked = Mark(name, 1, examine(task, replies, from_script("s.py", ""), {}))
+    race_errors(replies[0])
+    assert 0 <= marked.score < 1, marked.text

@@ -17,6 +17,7 @@ MISTAKES = {
     "wrong_axis": ("Rows and columns of the data are confused", 0.6),
     "wrong_divisor": ("The sum of products has the wrong divisor", 0.25),
     "standardised": ("The variables are rescaled, as in a correlation matrix", 0.5),
+    "rows_left_out": ("Some observations are left out of a sum", 0.5),
     "incomplete_matrix": ("Some entries of the matrix are never filled in", 0.5),
     "elementwise_product": ("Entries are multiplied one by one, and not as matrices", 0.6),
     "signs_lost": ("Negative entries are made positive", 0.5),

@@ -45,12 +45,12 @@ SPREADS: list[tuple[str, Step]] = [
     ("standardised", lambda X: np.abs(X).max(axis=0)),
     ("standardised", lambda X: np.linalg.norm(X, axis=1, keepdims=True)),
 ]
-# What may happen to a matrix that was right, up to its divisor.
-FINISHES: list[tuple[str, Step]] = [
-    ("incomplete_matrix", np.triu),
-    ("incomplete_matrix", np.tril),
-    ("incomplete_matrix", lambda S: np.diag(np.diag(S))),
-    ("incomplete_matrix", lambda S: S - np.diag(np.diag(S))),
+# Slips in the centred data, each matched up to the divisor.
+SPOILINGS: list[tuple[str, Step]] = [
+    ("rows_left_out", lambda centred: centred[1:]),
+    ("rows_left_out", lambda centred: centred[:-1]),
+    ("rows_left_out", lambda centred: centred[-1:]),  # `=` in a loop, where `+=` was meant
+    ("rows_left_out", lambda centred: centred[: centred.shape[1]]),
     ("signs_lost", np.abs),
 ]
 ADVICE = {
@@ -71,6 +71,10 @@ ADVICE = {
     "incomplete_matrix": (
         "Your covariance leaves out some of its entries.",
         "Every pair of variables has one, a variable with itself too, and S[i, j] = S[j, i].",
+    ),
+    "rows_left_out": (
+        "Your sum of products leaves out some of the observations.",
+        "Print the rows that your loop visits, and check that it adds to the sum each time.",
     ),
     "signs_lost": (
         "Your covariance is never negative.",
@@ -165,9 +169,14 @@ def _explanations(trials: list[Trial], ddof: int) -> Iterator[set[str]]:
             verdict = _judge_divisors(trials, divisors, ddof, transposed != outer, bool(scaling))
             if verdict is not None:
                 yield (tags | {verdict}) - {""}
-    for tag, finish in FINISHES:
-        if all(multiple(trial.got, finish(covariance(trial["X"]))) for trial in trials):
+    for tag, spoil in SPOILINGS:
+        spoilt = [spoil(trial["X"] - trial["X"].mean(axis=0)) for trial in trials]
+        if all(multiple(t.got, Z.T @ Z) for t, Z in zip(trials, spoilt, strict=True)):
             yield {tag}
+    if all(multiple(trial.got, np.abs(covariance(trial["X"]))) for trial in trials):
+        yield {"signs_lost"}
+    if all(map(_has_gaps, trials)):
+        yield {"incomplete_matrix"}
     for tag, recipe in _WHOLE_RECIPES:
         if all(matches(trial.got, recipe(trial["X"], ddof)) for trial in trials):
             yield {tag}
@@ -209,6 +218,14 @@ def _symptoms(trials: list[Trial]) -> set[str]:
         if not np.logical_or(*options).all():
             return set()
     return {"wrong_divisor"}
+
+
+def _has_gaps(trial: Trial) -> bool:
+    """Whether the entries that are not zero are right, up to the divisor."""
+    S = covariance(trial["X"])
+    if trial.got.shape != S.shape or np.count_nonzero(trial.got) >= np.count_nonzero(S):
+        return False
+    return bool(multiple(trial.got, S * (trial.got != 0)))
 
 
 def _is_elementwise(trial: Trial) -> bool:

@@ -161,8 +161,10 @@ def _faults(courses: list[Course]) -> Iterator[Fault]:
         yield "unit_dependent_step", what, by_units
 
     failed = [course for course in courses if not course.succeeds]
-    # A step that is far too long for the units can do anything, which shows no second mistake.
-    if descents := [c for c in failed if c.descends and (not by_units or c.steps_downhill)]:
+    # A step that is far too long for the units can do anything, and a wrong resting point may lie
+    # below the start. Then only a step straight against the gradient shows a descent.
+    is_unclear = by_units or any(c.variances[-1] > 1.01 * c.variances[0] for c in failed)
+    if descents := [c for c in failed if c.descends and (c.steps_downhill or not is_unclear)]:
         yield from _descent(descents[0], courses, bool(by_units))
     elif by_units:
         # With long steps it is power iteration, so ending short then is a mistake of its own.

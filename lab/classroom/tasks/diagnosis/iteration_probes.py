@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lab.classroom.marking.isolation import Probe
-from lab.classroom.tasks.inputs import LARGE, MISLEADING, SMALL, rotation, with_spectrum
+from lab.classroom.tasks.inputs import LARGE, MISLEADING, OPPOSED, SMALL, rotation, with_spectrum
 from lab.core.arrays import Array
 from lab.core.directions import unit
 
@@ -41,7 +41,7 @@ def probes(rng: np.random.Generator) -> list[Probe]:
         (f"data × {LARGE:g} with λ₂/λ₁ = 0.95", hard * LARGE**2, hard_start, CLOUD),
         ("this matrix with λ₂/λ₁ = 0.95, from a far start", far, far_start, CLOUD),
         ("this start near PC1", near, near_start, NEAR_START),
-        ("this 2 × 2 matrix", np.array([[2.0, -1], [-1, 2]]), np.array([0.96, -0.28]), STRUCTURE),
+        ("this 2 × 2 matrix", OPPOSED, np.array([0.96, -0.28]), STRUCTURE),
         ("this matrix with zeros", MISLEADING, np.array([0.48, 0.8, -0.36]), STRUCTURE),
     ]
     followed = [

@@ -6,7 +6,7 @@ import numpy as np
 from lab.classroom.marking.findings import ALREADY_COUNTED, Finding
 from lab.classroom.marking.isolation import Probe
 from lab.classroom.tasks.comparing import matches, multiple
-from lab.classroom.tasks.inputs import MISLEADING, matrices, rotation, with_spectrum
+from lab.classroom.tasks.inputs import MISLEADING, OPPOSED, matrices, rotation, with_spectrum
 from lab.classroom.tasks.task import Trial, smallest
 from lab.core.arrays import Array
 from lab.core.directions import angle_between, unit
@@ -52,6 +52,7 @@ def probes(rng: np.random.Generator) -> list[Probe]:
     return [
         *(Probe(label, {"S": S}, ORDINARY) for label, S in ordinary.items()),
         Probe("this matrix with λ₂/λ₁ = 0.995", {"S": close}, CLOSE),
+        Probe("this 2 × 2 matrix", {"S": OPPOSED}, STRUCTURE),
         Probe("this matrix with zeros", {"S": MISLEADING}, STRUCTURE),
     ]
 
