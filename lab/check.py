@@ -174,7 +174,7 @@ def _print_text(plan: Plan, one: Checked | None, whole: Marked | None, draft: Dr
 def _print_student(checked: Checked, job: Job) -> None:
     from lab.classroom.marking import feedback
 
-    for paragraph in feedback.paragraphs(checked, job.assignment):
+    for paragraph in feedback.paragraphs(checked):
         say(paragraph + "\n")
     print_table(feedback.marks_table(checked), job.assignment.title)
     say(f"\n{feedback.verdict(checked)}")

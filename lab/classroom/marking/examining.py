@@ -30,10 +30,11 @@ def examine(
     seen, unseen = trials[: len(task.cases)], trials[len(task.cases) :]
     if findings := _findings(task, seen, source):
         return findings
-    if unseen and len(results.missed(task, unseen)) > max(len(unseen) / 2, 1):
+    misses = len(results.missed(task, unseen))
+    if misses > max(len(unseen) / 2, 1):
         what = "Your function is right on the self-check's inputs, and wrong on others like them."
         return [Finding("hard_coded", what, "Work the result out from the arguments.")]
-    return _findings(task, trials, source) if unseen else []
+    return _findings(task, trials, source) if misses else []
 
 
 def _findings(task: Task, trials: list[Trial], source: Source) -> list[Finding]:

@@ -7,11 +7,9 @@ from typing import Any
 from lab.classroom.assignment import Assignment
 from lab.classroom.marking.findings import Checked
 from lab.classroom.marking.page import with_code
-from lab.classroom.marking.race import race
+from lab.classroom.marking.race import race_section, rate_in_words
 from lab.core.arrays import Columns, as_columns
 from lab.report.page import Section, Tone, render_page
-from lab.views.exhibit import Exhibit
-from lab.views.registry import Drawing
 
 
 def verdict(checked: Checked) -> str:
@@ -31,13 +29,13 @@ def marks_table(checked: Checked) -> Columns:
     )
 
 
-def paragraphs(checked: Checked, assignment: Assignment) -> Iterator[str]:
+def paragraphs(checked: Checked) -> Iterator[str]:
     for mark in checked.marks:
         if mark.findings or mark.note:
             yield f"{mark.name}\n{textwrap.indent(mark.text, '  ')}"
     yield from checked.notes
     if checked.errors is not None:
-        yield race(assignment, checked.errors).finding
+        yield rate_in_words(checked.errors)
 
 
 def feedback_page(checked: Checked, assignment: Assignment, in_notebook: bool = False) -> str:
@@ -54,23 +52,12 @@ def feedback_page(checked: Checked, assignment: Assignment, in_notebook: bool = 
         for finding in mark.findings
     ]
     if checked.errors is not None:
-        sections.append(_race_section(race(assignment, checked.errors)))
+        sections.append(race_section(assignment, checked.errors))
     title = f"{assignment.title}: {checked.student}"
     tone: Tone = "good" if checked.perfect else "bad"
     return render_page(
         title, verdict(checked), with_code(sections), tone=tone, in_notebook=in_notebook
     )
-
-
-def _race_section(drawing: Drawing) -> Section:
-    from lab.report.canvas import encode
-
-    exhibit = Exhibit("convergence", "Your solver beside the others", {"": drawing})
-    figure = exhibit.figure()
-    # Every student's figure has the same margins, and measuring them would double its cost.
-    figure.set_layout_engine(None)
-    figure.subplots_adjust(left=0.1, right=0.62, bottom=0.14, top=0.88)
-    return exhibit.section(encode(figure, "png"), [])
 
 
 def gradescope(checked: Checked) -> dict[str, Any]:

@@ -36,7 +36,7 @@ class SelfCheck(Checked):
         self._assignment = assignment
 
     def __repr__(self) -> str:
-        paragraphs = feedback.paragraphs(self, self._assignment)
+        paragraphs = feedback.paragraphs(self)
         return "\n\n".join([*paragraphs, feedback.verdict(self)])
 
     def _repr_html_(self) -> str:

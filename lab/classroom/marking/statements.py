@@ -22,9 +22,9 @@ class Statement:
         decorators = getattr(self.node, "decorator_list", ())
         return min(each.lineno for each in (self.node, *decorators))
 
-    @property
+    @cached_property
     def imports(self) -> bool:
-        return any(isinstance(node, _IMPORTS) for node in ast.walk(self.node))
+        return any(isinstance(node, _IMPORTS) for node in self._nodes)
 
     @property
     def is_declaration(self) -> bool:
@@ -33,7 +33,7 @@ class Statement:
     @property
     def only_defines(self) -> bool:
         """Whether it gives a name a value, and calls nothing that could run for ever."""
-        calls = any(isinstance(node, ast.Call) for node in ast.walk(self.node))
+        calls = any(isinstance(node, ast.Call) for node in self._nodes)
         return self.is_declaration or (isinstance(self.node, ast.Assign) and not calls)
 
     @property
@@ -45,10 +45,10 @@ class Statement:
             for each in self.node.body
         )
 
-    @property
+    @cached_property
     def affects_all(self) -> bool:
         """`from ... import *` may bind any name, and `__future__` changes how code is read."""
-        imports = [node for node in ast.walk(self.node) if isinstance(node, ast.ImportFrom)]
+        imports = [node for node in self._nodes if isinstance(node, ast.ImportFrom)]
         return any(each.module == "__future__" or each.names[0].name == "*" for each in imports)
 
     @cached_property
@@ -65,12 +65,16 @@ class Statement:
     def alters(self) -> set[str]:
         """The global names that it sets from inside a function, or whose parts it sets."""
         wholes = set()
-        for node in ast.walk(self.node):
+        for node in self._nodes:
             if isinstance(getattr(node, "ctx", None), ast.Store) and not isinstance(node, ast.Name):
                 while isinstance(node, ast.Attribute | ast.Subscript):
                     node = node.value
                 wholes.add(getattr(node, "id", ""))
         return (wholes & self.uses) | _names(self._codes, "STORE_GLOBAL")
+
+    @cached_property
+    def _nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node))
 
     @cached_property
     def _codes(self) -> list[CodeType]:
