@@ -1,5 +1,7 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from lab.classroom.child.values import pack
 from lab.classroom.marking.examining import examine
-from lab.classroom.marking.findings import Mark
+from lab.classroom.marking.findings import MISTAKES, Mark
 from lab.classroom.marking.isolation import Reply
 from lab.classroom.marking.race import race_errors
 from lab.classroom.marking.source import from_script
@@ -154,6 +156,13 @@ def test_pasting_in_the_expected_results_earns_nothing(mark):
         "    return min(alike)[1]\n"
     )["covariance"]
     assert (marked.tags, marked.score) == (["hard_coded"], 0)
+
+
+def test_the_manual_gives_every_tag_its_share():
+    manual = (Path(__file__).parents[2] / "docs" / "tasks.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (`.*?) \|.*\| (\d+)% \|$", manual, re.MULTILINE)
+    listed = {tag: int(share) / 100 for tags, share in rows for tag in re.findall(r"\w+", tags)}
+    assert listed == {tag: share for tag, (_, share) in MISTAKES.items()}
 
 
 ODD_VALUES = st.recursive(
