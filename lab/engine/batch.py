@@ -35,8 +35,13 @@ def run_all(runs: Sequence[Run], steps: Array | None = None) -> Results:
     return _run(runs, _batches(runs), steps, most_alone=np.inf)
 
 
+def run_one_at_a_time(runs: Sequence[Run], steps: Array | None = None) -> Results:
+    """The same, for runs that are known not to go together."""
+    return _run(runs, _batches(runs), steps, most_alone=None)
+
+
 def run_together(runs: Sequence[Run], steps: Array | None = None) -> Results | None:
-    """The same, but it gives up quickly, with None, if many runs would go one at a time."""
+    """`run_all`, but it gives up quickly, with None, if many runs would go one at a time."""
     solver, batches = runs[0].settings.solver, _batches(runs)
     most_alone = min(max(FEW_ALONE, len(runs) // 16), len(runs) // 2)
     if solver.kind == "direct":
@@ -60,7 +65,7 @@ def _batches(runs: Sequence[Run]) -> list[list[int]]:
 
 
 def _run(
-    runs: Sequence[Run], batches: list[list[int]], steps: Array | None, most_alone: float
+    runs: Sequence[Run], batches: list[list[int]], steps: Array | None, most_alone: float | None
 ) -> Results:
     every_step = steps is None or not np.isin(steps, MARKS).all()
     summaries, histories, seconds = [], [], 0.0
@@ -82,16 +87,18 @@ def _run(
 
 
 def _solutions(
-    runs: Sequence[Run], places: Array, every_step: bool, most_alone: float
+    runs: Sequence[Run], places: Array, every_step: bool, most_alone: float | None
 ) -> Iterator[tuple[Array, Solution]]:
     """Most runs stop early, so try them all at once. Failing that, take as many as surely fit."""
     room = _room(runs[places[0]])
-    shortcut = partial(in_lockstep, every_step=every_step, room=room, most_alone=most_alone)
+    shortcut = None
+    if most_alone is not None:
+        shortcut = partial(in_lockstep, every_step=every_step, room=room, most_alone=most_alone)
 
     def solve(part: Array) -> tuple[Array, Solution]:
         return part, find_components([runs[place] for place in part], shortcut)
 
-    if len(places) <= _most_at_once(runs[places[0]]):
+    if shortcut and len(places) <= _most_at_once(runs[places[0]]):
         try:
             yield solve(places)
             return

@@ -27,12 +27,12 @@ class Convergence:
         self.runs, self.component, self.target = solution.runs, component, target
         self.settings = self.runs[0].settings
         self.record = solution.records[component] if solution.records else _no_steps(self.runs)
-        self.marks, self.exists = self.record.sample(MARKS, CLOSING_STEPS)
+        self.marks, self.exists = self.record.sample(MARKS, CLOSING_STEPS, ["iterates"])
         errors = target.angles(self.marks.iterates)
         # From here on, each run's own steps stand at the top of its column.
         self.steps, self.errors = rates.closed_up(self.exists, self.marks.steps, errors)
 
-        self.start = self.at_step(np.zeros(len(self.runs)))
+        self.start = self.record.at_early_step(0)
         self.length = lengths(self.record.last.iterates)[0]
         self.growth = self.length / lengths(self.start.iterates)[0]
         self.gap = 1 - target.spectrum[1:].max(axis=0, initial=0) / target.spectrum[0]
@@ -58,7 +58,7 @@ class Convergence:
         has_parts = len(self.target.spectrum) > 2 and len(fitted)
         if not has_parts or not is_memoryless(self.runs[fitted[0]]):
             return fit.rate
-        early, late = (self.at_step(steps).iterates[0] for steps in fit.span)
+        early, late = (self._iterates_at(steps) for steps in fit.span)
         rate = fit.rate.copy()
         for reference, runs in self.target.by_reference(fitted):
             splits = (reference.split(w[:, runs], self.component) for w in (early, late))
@@ -148,20 +148,15 @@ class Convergence:
         """Whether all of a run's work with S was seen."""
         total = self.record.last.work[0, 0]
         # A solver that goes on improving without a product has copied S to somewhere unseen.
-        is_unseen = (total == self.marks.work[min(1, len(self.steps) - 1), 0]) & (
-            self.record.ends > 4
-        )
+        is_unseen = (total == self.record.at_early_step(1).work[0, 0]) & (self.record.ends > 4)
         if is_unseen.any():
             is_unseen &= self.late_fall < 0.999
         return np.asarray(~is_unseen & ~np.isnan(total))
 
-    def at_step(self, steps: Array) -> Stretch:
-        """Each run at its own one of the marks."""
-        runs = self.marks.runs
+    def _iterates_at(self, steps: Array) -> Array:
+        """Each run's iterate at its own one of the marks, as columns."""
         slots = ((self.marks.steps == steps) & self.exists).argmax(axis=0)
-        chosen = Stretch.empty(runs, steps[np.newaxis], self.marks.iterates.shape[1])
-        chosen.copy_from(self.marks, slots, runs, 0)
-        return chosen
+        return np.asarray(self.marks.iterates[slots, :, self.marks.runs].T)
 
 
 def is_memoryless(run: Run) -> bool:

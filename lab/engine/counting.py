@@ -89,10 +89,13 @@ class Counted(NDArrayOperatorsMixin):
         return str(self._matrix)
 
     def __matmul__(self, w: Any) -> Any:
-        if type(w) in (np.ndarray, Runs) and w.ndim == 1:
+        if _is_vector(w):
             self.tally.products += self._pass
             return self.multiply(w)
         return np.matmul(self, w)
+
+    def dot(self, other: Any) -> Any:
+        return self @ other if _is_vector(other) else np.dot(self, other)
 
     def __rmul__(self, factor: Any) -> Any:
         if isinstance(factor, int | float):
@@ -136,6 +139,9 @@ class Counted(NDArrayOperatorsMixin):
         )
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        if ufunc is np.matmul and not keywords and _is_vector(inputs[0]):  # w @ S
+            self.tally.products += self._pass
+            return inputs[0] @ self._matrix
         if any(is_foreign(each) and not isinstance(each, Counted) for each in inputs):
             teach_autograd(Counted)
             return NotImplemented
@@ -149,6 +155,10 @@ class Counted(NDArrayOperatorsMixin):
         return self._apply(name, getattr(ufunc, method), inputs, keywords)
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, keywords: Any) -> Any:
+        if function is np.dot and not keywords and len(arguments) == 2:
+            a, b = arguments
+            if _is_vector(a) or _is_vector(b):
+                return a @ b
         return self._apply(function.__name__, function, arguments, keywords)
 
     def _apply(self, name: str, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
@@ -180,6 +190,11 @@ class Counted(NDArrayOperatorsMixin):
         if isinstance(result, list | tuple):
             return type(result)(map(self._derived, result))
         return Counted(result, self.tally, self._price) if np.ndim(result) >= 2 else result
+
+
+def _is_vector(value: Any) -> bool:
+    """A product with a vector is nearly all that solvers do, so it takes the shortest way."""
+    return type(value) in (np.ndarray, Runs) and value.ndim == 1
 
 
 def _bare(value: Any) -> Any:

@@ -5,7 +5,7 @@ that w is *an* eigenvector of S, and the judge says afterwards whether it is the
 """
 
 from collections.abc import Callable
-from math import inf, isfinite, nan
+from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
@@ -15,23 +15,22 @@ from lab.engine.status import DIVERGED, NOT_FINITE, RUNNING
 from lab.engine.stepper import Stepper
 from lab.engine.stopping import StoppingRule
 
-SHORTEST = 1e-130  # below this length, the squares of an iterate's small parts underflow
+SHORTEST = 1e-120  # below this length, the squares of an iterate's small parts underflow
 Measure = Callable[[Array, Array], tuple[float, float]]
 
 
 def measure(S: Array, w: Array) -> tuple[float, float]:
-    """The variance σ² along w, and the residual ‖Sw − σ²w‖ / σ² of w at unit length.
+    """The variance σ² along w, and the residual ‖Sw/σ² − w‖ / ‖w‖.
 
     The residual is zero exactly when Sw = σ²w, which is when w is an eigenvector.
     """
-    length = (w @ w) ** 0.5
-    if not SHORTEST < length < inf:
+    squared_length = w.dot(w)
+    if not SHORTEST**2 < squared_length < inf:
         return nan, nan
-    unit = w / length
-    image = S @ w / length
-    variance = unit @ image
-    across = image - variance * unit
-    return variance, (across @ across) ** 0.5 / variance
+    Sw = S @ w
+    variance = w.dot(Sw) / squared_length
+    miss = Sw / variance - w
+    return variance, sqrt(miss.dot(miss) / squared_length)
 
 
 @np.errstate(all="ignore")  # a failing run overflows, and its status reports that

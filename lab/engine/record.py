@@ -58,10 +58,19 @@ class Stretch:
     work: Array  # (steps, 3, runs): what `Tally.read` gave
 
     @classmethod
-    def empty(cls, runs: Array, steps: Array, d: int) -> "Stretch":
-        shapes = ((d,), (), (), (3,))
-        arrays = (np.full((len(steps), *shape, len(runs)), np.nan) for shape in shapes)
-        return cls(runs, steps, *arrays)
+    def empty(cls, runs: Array, steps: Array, d: int, names: Sequence[str] = MEASURED) -> "Stretch":
+        """All NaN. Only the named arrays can be written to, and only they take up memory."""
+        arrays = {}
+        for name, inner in zip(MEASURED, [(d,), (), (), (3,)], strict=True):
+            shape = (len(steps), *inner, len(runs))
+            arrays[name] = (
+                np.full(shape, np.nan) if name in names else np.broadcast_to(np.nan, shape)
+            )
+        return cls(runs, steps, **arrays)
+
+    @property
+    def writable(self) -> list[str]:
+        return [name for name in MEASURED if getattr(self, name).flags.writeable]
 
     @classmethod
     def of_rows(cls, runs: Array, rows: Sequence[Sequence[tuple[Any, ...]]]) -> "Stretch":
@@ -86,7 +95,7 @@ class Stretch:
 
     def copy_from(self, other: "Stretch", rows: Any, columns: Array, to_rows: Any) -> None:
         """Copy these cells of another stretch into one that has a column for every run."""
-        for name in MEASURED:
+        for name in self.writable:
             cells = getattr(other, name)[rows, ..., columns]
             getattr(self, name)[to_rows, ..., other.runs[columns]] = cells
 
@@ -122,7 +131,17 @@ class Record:
         record.last = change(self.last)
         return record
 
-    def sample(self, steps: Array | None, tail: int = 1) -> tuple[Stretch, Array]:
+    def at_early_step(self, step: int) -> Stretch:
+        """Every run at a step so early that it is in the run's first stretch."""
+        found = Stretch.empty(self.last.runs, np.array([step]), self.last.iterates.shape[1])
+        for stretch in self.stretches:
+            if stretch.steps[0] == 0 and len(stretch.steps) > step:
+                found.copy_from(stretch, step, np.arange(len(stretch.runs)), 0)
+        return found
+
+    def sample(
+        self, steps: Array | None, tail: int = 1, names: Sequence[str] = MEASURED
+    ) -> tuple[Stretch, Array]:
         """Every run at these steps (None for all) and at its last `tail`, and which cells exist."""
         ends, runs = self.ends, self.last.runs
         if steps is None:
@@ -130,11 +149,13 @@ class Record:
         steps = steps[steps <= ends.max() - tail]
         closing = ends - np.arange(tail)[::-1, np.newaxis]
         grid = np.vstack([np.broadcast_to(steps[:, np.newaxis], (len(steps), len(runs))), closing])
-        sample = Stretch.empty(runs, grid, self.last.iterates.shape[1])
+        sample = Stretch.empty(runs, grid, self.last.iterates.shape[1], names)
 
         for stretch in self.stretches:
-            _, rows, slots = np.intersect1d(stretch.steps, steps, True, return_indices=True)
-            for name in MEASURED if len(rows) else ():
+            slots = np.searchsorted(steps, stretch.steps)
+            rows = np.flatnonzero(np.append(steps, -1)[slots] == stretch.steps)
+            slots = slots[rows]
+            for name in names if len(rows) else ():
                 cells = getattr(sample, name)[slots]
                 cells[..., stretch.runs] = getattr(stretch, name)[rows]
                 getattr(sample, name)[slots] = cells
@@ -146,6 +167,6 @@ class Record:
                 sample.copy_from(stretch, rows[slots, found], ending[found], len(steps) + slots)
         sample.copy_from(self.last, 0, runs, -1)
 
-        exists = ~np.isnan(sample.variance)
+        exists = ~np.isnan(sample.iterates[:, 0])
         exists[: len(steps)] &= grid[: len(steps)] <= ends - tail
         return sample, exists

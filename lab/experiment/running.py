@@ -16,7 +16,7 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.problem import Problem
-from lab.engine.batch import Results, run_all, run_together
+from lab.engine.batch import Results, run_all, run_one_at_a_time, run_together
 from lab.engine.driver import find_components
 from lab.engine.run import Run
 from lab.experiment.limits import recorded_steps
@@ -36,7 +36,7 @@ class Piece:
     case: int
     solver: int  # its place under `solvers`
     trials: range
-    only_as_a_batch: bool
+    way: Callable[[Sequence[Run], Array | None], Results | None]  # of carrying out its runs
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class _Work:
 def _pieces(plan: Plan, case: int) -> Iterator[Piece]:
     """Pieces as large as batching rewards. The solvers take turns, and so share the problems."""
     trials = range(plan.sweep.trials)
-    size = min(max(16 * BATCH_RUNS // plan.size.d**2, FEW_RUNS), BATCH_RUNS)
+    size = min(max(64 * BATCH_RUNS // plan.size.d**2, FEW_RUNS), BATCH_RUNS)
     if not plan.problems.is_one_problem:
         size = min(size, plan.size.problems_at_once)
     for first in trials[::size]:
@@ -136,12 +136,12 @@ def _pieces(plan: Plan, case: int) -> Iterator[Piece]:
             # New code may hang or crash on one value, and should not take a whole sweep with it.
             is_on_trial = contender.runs_users_code and len(trials) <= SMALL_SWEEP
             for part in _parts(block, 8 if is_on_trial else 1):
-                yield Piece(case, solver, part, only_as_a_batch=len(part) > FEW_RUNS)
+                yield Piece(case, solver, part, run_together if len(part) > FEW_RUNS else run_all)
 
 
 def _cut_small(piece: Piece) -> list[Piece]:
     """Runs that go one at a time are slow, so they are shared out and reported a few at a time."""
-    return [replace(piece, trials=part, only_as_a_batch=False) for part in _parts(piece.trials, 64)]
+    return [replace(piece, trials=part, way=run_one_at_a_time) for part in _parts(piece.trials, 16)]
 
 
 def _parts(trials: range, most: int) -> list[range]:
@@ -152,7 +152,7 @@ def _parts(trials: range, most: int) -> list[range]:
 def perform(plan: Plan, piece: Piece, steps: Array | None) -> Finished | Piece:
     """The piece comes back undone if it was meant as a batch, and its runs cannot go together."""
     runs = plan.runs(piece.solver, piece.trials)
-    results = run_together(runs, steps) if piece.only_as_a_batch else run_all(runs, steps)
+    results = piece.way(runs, steps)
     if results is None:
         return piece
     if not plan.is_timed:

@@ -87,7 +87,7 @@ class Lockstep:
         iterates, step = self._iterates(), 0
         while self.numbers_kept <= budget:
             live = self.convoy.live
-            last = min(_end_of_stretch(step), self.settings.max_steps)
+            last = min(_end_of_stretch(step, len(live)), self.settings.max_steps)
             stretch, taken_by, interruption = self._take(iterates, np.arange(step, last + 1))
             if len(stretch.steps):
                 self._absorb(stretch, taken_by, live)
@@ -241,24 +241,26 @@ class Lockstep:
                 self.numbers_kept += part.iterates.size + 2 * part.variance.size
 
 
-def _end_of_stretch(first: int) -> int:
-    """Stretches double in length at first, and each review falls on the end of one."""
-    return max(4, 2 * (first - 1)) if first <= REVIEW_EVERY else first - 1 + REVIEW_EVERY
+def _end_of_stretch(first: int, runs: int) -> int:
+    """Short at first, or while many runs could overshoot. Each review falls on the end of one."""
+    if first <= REVIEW_EVERY:
+        return max(4, 2 * (first - 1))
+    length = REVIEW_EVERY // 2 if runs > 500 else REVIEW_EVERY
+    return (first // length + 1) * length
 
 
 def _measure(S: Array, iterates: Array) -> tuple[Array, Array]:
     """`loop.measure` for iterates of shape (steps, d, runs)."""
-    length = np.sqrt(np.einsum("mdr,mdr->mr", iterates, iterates))
-    length[(length <= SHORTEST) | (length == np.inf)] = np.nan
-    unit = iterates / length[:, np.newaxis]
-    if len(S) <= 8:
-        images = np.einsum("ijr,mjr->mir", S, unit)
+    squared_length = np.einsum("mdr,mdr->mr", iterates, iterates)
+    squared_length[(squared_length <= SHORTEST**2) | (squared_length == np.inf)] = np.nan
+    if len(S) <= 12:
+        images = np.einsum("ijr,mjr->mir", S, iterates)
     else:  # from here on BLAS wins, although it needs the runs first
-        images = (np.ascontiguousarray(S.T) @ np.ascontiguousarray(unit.T)).T.copy()
-    variance = np.einsum("mdr,mdr->mr", unit, images)
-    unit *= variance[:, np.newaxis]
-    images -= unit
-    return variance, np.sqrt(np.einsum("mdr,mdr->mr", images, images)) / variance
+        images = (np.ascontiguousarray(S.T) @ np.ascontiguousarray(iterates.T)).T.copy()
+    variance = np.einsum("mdr,mdr->mr", iterates, images) / squared_length
+    images /= variance[:, np.newaxis]
+    images -= iterates
+    return variance, np.sqrt(np.einsum("mdr,mdr->mr", images, images) / squared_length)
 
 
 def _measure_blocks(S: Array, iterates: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
