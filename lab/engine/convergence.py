@@ -10,7 +10,7 @@ from lab.core.arrays import Array
 from lab.core.directions import angle_between
 from lab.engine import rates
 from lab.engine.driver import first_steps, starts_and_spaces
-from lab.engine.record import MARKS, Record, Stretch
+from lab.engine.record import MARKS, Record
 from lab.engine.reference import Target, lengths
 from lab.engine.run import Run, Search
 from lab.engine.solution import Solution
