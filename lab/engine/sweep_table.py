@@ -43,6 +43,8 @@ def sweep_table(summary: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         "predicted_steps": summary["predicted_steps"].where(stable, np.inf),
         "predicted_steps_to_agree": summary["predicted_steps_to_agree"].where(stable, np.inf),
         "gap": summary["gap"],
+        "stability_boundary": summary["stability_boundary"],
+        "best_step": summary["best_step"],
     }
     groups = pd.DataFrame(measured | predicted, dtype=float).groupby(setting)
     quartiles = {

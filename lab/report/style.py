@@ -129,7 +129,7 @@ def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = sorted(axes.get_xlim() if which == "x" else axes.get_ylim())
     steps = (1, 2, 5) if np.log10(high / low) < 2.2 else (1,)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=9))
+    axis.set_major_locator(LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter(power_of_ten)
     axis.set_minor_locator(NullLocator())
 

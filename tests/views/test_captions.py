@@ -36,6 +36,7 @@ PROMISES = {
     "dotted line": any_line(lambda line: is_thin(line, "--")),
     "level dashes": any_line(lambda line: is_straight(line, 1) and line.get_marker() == "None"),
     "upright line": any_line(lambda line: line.get_linestyle() == "-." and is_straight(line, 0)),
+    "pale stripe": any_line(lambda line: line.get_linewidth() == 5),
     "hollow mark": any_line(lambda line: line.get_markerfacecolor() == "#ffffff"),
     "three-pointed": any_line(lambda line: line.get_marker() == "2"),
     "at a dot": any_line(lambda line: line.get_marker() == "."),

@@ -18,15 +18,9 @@ def unseen(S, w):
         yield w
 
 
-def descent(objective, w):
-    while True:
-        w = w - objective.natural_step(w) * objective.gradient(w)
-        yield w
-
-
 def on(objective, **options):
     label = getattr(objective, "__name__", objective)
-    return {"name": descent, "objective": objective, "label": label, **options}
+    return {"name": "gradient_descent", "objective": objective, "label": label, **options}
 
 
 def words(figure):
@@ -80,7 +74,9 @@ def test_each_objective_has_its_own_surface(six_points, exhibit_of):
 
 def test_a_swept_objective_gets_a_surface_for_each_value(exhibit_of):
     sweep = {"objective": ["low_rank", "reconstruction"], "start.angle_deg": [10, 80]}
-    outcome = lab.run_experiment({"data": "six_points", "solvers": [descent], "sweep": sweep})
+    outcome = lab.run_experiment(
+        {"data": "six_points", "solvers": ["gradient_descent"], "sweep": sweep}
+    )
     assert list(exhibit_of(outcome, "surface").tables()["surface"].objective.unique()) == [
         *sweep["objective"]
     ]
@@ -139,3 +135,15 @@ def test_seconds_are_drawn_for_every_solver_and_saved_in_no_table(exhibit_of):
         own = runs[runs.solver == line.get_label()]
         assert_allclose(line.get_ydata(), own.groupby("data.d").seconds.median())
     assert not any("seconds" in name for table in exhibit.tables().values() for name in table)
+
+
+@pytest.mark.parametrize(
+    ("name", "factor"), [("gradient_descent", 2), ("heavy_ball", 3), ("nesterov", 1.5)]
+)
+def test_the_stability_boundary_is_each_optimisers_own(exhibit_of, name, factor):
+    # With β = ½, the curvature along w, 8λ₁ = 32, allows a step of 2, 3 and 1½ over 32.
+    solver = {"name": name, "objective": "reconstruction", "max_steps": 50}
+    solver |= {} if name == "gradient_descent" else {"beta": 0.5}
+    sweep = {"step_size": [0.02, 0.04, 0.08, 0.12]}
+    outcome = lab.run_experiment({"data": THREE, "solvers": [solver], "sweep": sweep})
+    assert_allclose(exhibit_of(outcome, "sweep").tables()["sweep_boundaries"].boundary, factor / 32)

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 READINGS = {
     "products": "A product of S with a vector costs about one pass over the data, so products "
     "compare methods whose steps differ in price.",
-    "evaluations": "Each value of the objective f counts once, and so does each gradient.",
+    "evaluations": "Each value of the objective f counts once, and so does each gradient. A "
+    "Hessian, which Newton's method also needs, is not counted.",
     "steps": "Steps are counted alike, though one method's may cost far more than another's.",
 }
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
 MAX_SURFACES, DOTTED_STEPS = 12, 11
-PATHS = "Each path runs from the star to its end mark, with a dot on each of its first steps."
+PATHS = "Each path sets out from the star, and has a dot on each of its first steps."
 
 
 @view("The objective's surface, and each solver's path")
@@ -51,6 +51,7 @@ def surface(study: Study, *, sphere: bool | None = None) -> Drawing:
         for n, terrain in terrains.items()
     ]
     drawn = [run for terrain in terrains.values() for run in terrain.runs]
+    ending = [run for terrain in terrains.values() for run in terrain.finishers]
     marks = [sentence for terrain in terrains.values() for sentence in terrain.marks]
     return Drawing(
         stacked(tables),
@@ -59,7 +60,7 @@ def surface(study: Study, *, sphere: bool | None = None) -> Drawing:
         "value in the picture to the highest, in uneven steps.",
         " ".join(_findings(study, terrains, len(groups))),
         size=(6.9, 5.6) if len(terrains) == 1 else (4.9 * across, 3.9 * down + 0.5),
-        marks=[*marks, *([PATHS] if drawn else []), *cross_mark(drawn)],
+        marks=[*marks, *([PATHS] if drawn else []), *cross_mark(ending)],
     )
 
 

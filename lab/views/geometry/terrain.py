@@ -52,6 +52,13 @@ class Terrain(ABC):
             r.label for r, s in zip(self.runs, self.steps, strict=True) if (abs(s) > edge).any()
         ]
 
+    @property
+    def finishers(self) -> list[Curve]:
+        """The runs whose ends are in the picture."""
+        edge = np.abs(self.x).max() * (1 + 1e-9)
+        ends = (np.abs(steps[-1]).max() for steps in self.steps)
+        return [run for run, end in zip(self.runs, ends, strict=True) if end <= edge]
+
     def _survey(self, basis: Array, points: Array, extremes: list[float]) -> None:
         variance, values = self.landscape.sample(basis, points)
         self.shading = Shading(values, extremes)

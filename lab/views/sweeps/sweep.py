@@ -14,14 +14,21 @@ from lab.engine.sweep_table import sweep_table
 from lab.report.style import grid_shape, shorten
 from lab.views.convergence.curves import check_component, why_uncounted
 from lab.views.registry import Drawing, view
+from lab.views.sweeps.landmarks import boundaries, is_step_size
 from lab.views.sweeps.measures import MEASURES, Measure, MeasureName
-from lab.views.sweeps.sweep_lines import Lines, boundaries, log_slope
+from lab.views.sweeps.sweep_lines import Lines, log_slope
 from lab.views.sweeps.sweep_maps import HeatMap, draw_maps
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Rows = Mapping[str, "pd.DataFrame"]  # each solver's rows of the sweep's table
+
+SECONDS = "Each run was timed alone on this computer, so the times change from one try to the next."
+UNSTABLE_BUT_RIGHT = (
+    "Some runs find the direction where theory says that they are unstable. Theory speaks of the "
+    "whole of w near the minimum, and its length can swing while its direction settles."
+)
 
 
 def _one_measure(studies: list[Study], *, measure: str | None, **_: object) -> dict[str, str]:
@@ -66,15 +73,14 @@ def sweep(
     pooled = [key for key in study.swept if key not in grouping]
     findings = [f"Pooled over {', '.join(pooled)}."] if pooled else []
     findings += [why_uncounted(uncounted, measure), drawing.finding]
+    if ((table["predicted_rate"] > 1 + 1e-9) & (table["share_agree"] > 0.5)).any():
+        findings.append(UNSTABLE_BUT_RIGHT)
     return replace(
         drawing,
         reading=SECONDS if measure == "seconds" else "",
         finding=" ".join(filter(None, findings)),
         extra_tables={**extra_tables, **drawing.extra_tables},
     )
-
-
-SECONDS = "Each run was timed alone on this computer, so the times change from one try to the next."
 
 
 def _keys(study: Study, against: list[str] | str | None) -> tuple[list[str], list[str]]:
@@ -122,7 +128,7 @@ def _lines(rows: Rows, lines: Lines, notes: list[str]) -> Drawing:
     )
     if lines.key == "gap" and lines.log_y:
         return _with_slopes(drawing, rows, lines.measure)
-    if lines.key.endswith("step_size") and lines.is_numeric:
+    if is_step_size(lines.key) and lines.is_numeric:
         return _with_boundaries(drawing, lines)
     return drawing
 
@@ -145,8 +151,7 @@ def _with_slopes(drawing: Drawing, rows: Rows, measure: Measure) -> Drawing:
 def _with_boundaries(drawing: Drawing, lines: Lines) -> Drawing:
     """Each solver's boundary is left empty if the sweep does not cross one."""
     limits = {
-        each.label: next(iter(boundaries(each.x, each.table["predicted_rate"].to_numpy())), np.nan)
-        for each in lines.series
+        each.label: next(iter(boundaries(each.table, lines.key)), np.nan) for each in lines.series
     }
     findings = [
         f"Theory says that {label} is unstable beyond {lines.key} = {limit:.4g}."

@@ -22,6 +22,7 @@ from lab.report.style import (
     shorten,
     shorten_all,
 )
+from lab.views.sweeps.landmarks import best_steps, boundaries
 from lab.views.sweeps.measures import Measure
 from lab.views.symbols import Symbol, legend_entries, sentences
 
@@ -41,6 +42,11 @@ BOUNDARY = Symbol(
     "stability boundary",
     "An upright line is where theory says that the method turns unstable.",
     {"linewidth": 1.3, "linestyle": "-."},
+)
+BEST = Symbol(
+    "best step, in theory",
+    "A pale stripe is the step that theory says is fastest near the answer.",
+    {"linewidth": 5, "alpha": 0.2, "zorder": 1},
 )
 FAILED = Symbol("failed", "A cross is a run that does not agree with the SVD.", _CROSS)
 MOST_FAILED = Symbol(
@@ -161,8 +167,10 @@ class Lines:
         for symbol, rows in chosen.items():
             if rows.any():
                 yield symbol, x[rows], median[rows]
-        if self.is_numeric and len(limits := boundaries(x, table["predicted_rate"].to_numpy())):
-            yield BOUNDARY, limits, limits
+        if self.is_numeric:
+            for symbol, find in ((BOUNDARY, boundaries), (BEST, best_steps)):
+                if len(places := find(table, self.key)):
+                    yield symbol, places, places
 
     def _draw_series(self, axes: Axes, series: Series, order: int) -> Artist:
         style, x = line_style(series.place), series.x
@@ -182,7 +190,7 @@ class Lines:
             axes.vlines(x, low, high, color=colour, alpha=0.4, linewidth=10)
 
         for symbol, at, y in self._extras(series):
-            if symbol is BOUNDARY:
+            if symbol in (BOUNDARY, BEST):
                 for limit in at:
                     axes.axvline(limit, color=colour, **symbol.look)
             elif symbol in (THEORY, BOUND):
@@ -214,12 +222,3 @@ def log_slope(x: Array, y: Array) -> float:
     if not known.any() or x[known].max() < 1.5 * x[known].min():
         return np.nan
     return float(np.polyfit(np.log(x[known]), np.log(y[known]), 1)[0])
-
-
-def boundaries(x: Array, rate: Array) -> Array:
-    """Where the predicted rate rises through 1. Past there, it is 2·step/boundary − 1."""
-    found = []
-    for last_stable in np.flatnonzero((rate[:-1] < 1) & (rate[1:] > 1 + 1e-9)):
-        low, high = x[last_stable], x[last_stable + 1]
-        found.append(np.clip(2 * high / (1 + rate[last_stable + 1]), low, high))
-    return np.array(found)
