@@ -95,8 +95,8 @@ def _mark(
     wants_gradebook = bool(arguments.fill or (plan.key and arguments.out))
     for_gradebook = plan.whole_class or has_gradebook or wants_gradebook
     is_self_check = not (for_gradebook or plan.key)
-    private = [arguments.submission, plan.key and plan.key.folder, draft and draft.folder]
-    fence = Fence(arguments.trust or is_self_check, arguments.as_user, tuple(filter(None, private)))
+    private = (arguments.submission, *(each.folder for each in (plan.key, draft) if each))
+    fence = Fence(arguments.trust or is_self_check, arguments.as_user, private)
     if plan.assignment.tasks:
         fence.require()
     plan = plan.under(fence, arguments.seed)

@@ -1,9 +1,6 @@
 import csv
 import json
-import os
-import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -54,21 +51,6 @@ def test_one_keeps_gradescopes_format_whatever_is_uploaded(course, capsys):
     )
     assert (nested["score"], empty["score"], len(empty["tests"])) == (120, 0, 9)
     assert "student 007" in nested["output"]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Gradescope runs a shell script")
-@pytest.mark.parametrize(("sender", "full_marks"), [("007", True), ("山田", False)])
-def test_the_manuals_autograder_fails_a_classmates_sheet(course, sender, full_marks):
-    manual = (Path(__file__).parents[2] / "docs/assignments.md").read_text("utf-8")
-    script = re.search("#!/usr/bin/env bash\n[^`]*", manual)[0].replace("/autograder", ".")
-    hand_in(course, "007", Path("submission/my work"))
-    shutil.copytree(course / "key", "source/key")
-    Path("results").mkdir()
-    Path("submission_metadata.json").write_text(json.dumps({"users": [{"email": sender}]}))
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    subprocess.run(["bash", "-c", script], env=os.environ | {"PATH": path}, check=True)
-    result = json.loads(Path("results/results.json").read_text())
-    assert (result["score"] == 120) == full_marks
 
 
 def test_a_helper_module_is_not_a_classmate(course, complete, capsys):

@@ -1,5 +1,7 @@
 import csv
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -135,6 +137,12 @@ def test_a_rerun_may_change_points_but_not_ask_for_more(course, capsys, tasks, a
         b"\xef\xbb\xbfStudent ID;Name\r\n007;A\r\n\r\n1e3;B\r\n",
         b'Student,ID,SIS User ID\n    Points Possible,,\nA,1,007\nB,2,1e3\n"Student, Test",3,\n',
         b"Class list,,\nName,Email,ID\nA,a@example.org,007\nB,b@example.org,1e3\n",
+        b"Student,ID,SIS User ID,Quiz (7)\n,,,Manual Posting (scores hidden from instructors)\n"
+        b"    Points Possible,,,5\nA,1,007,\nB,2,1e3,\n",
+        b"LastName,FirstName,ID,SIS User ID,SIS Login ID\n"
+        b"A,a,1,007,x\nB,b,2,1e3,y\nStudent,Test,3,,z\n",
+        b'Student,ID,SIS User ID,SIS Login ID\nA,007,,x\nB,1e3,,y\n"Student, Test",3,,z\n',
+        b"First name,Last name,ID number,Email address\nA,a,,007\nB,b,,1e3\n",
         "氏名,学籍番号\n山田 太郎,007\n鈴木 花子,1e3\n".encode("cp932"),
     ],
 )
@@ -148,6 +156,7 @@ def test_rosters_as_people_save_them(tmp_path, content):
     [
         ("id\na\na\n", "rows 2 and 3"),
         ("id,name\n,Ann\n", "row 2: the id is empty"),
+        ("ID number,Email address\n1,a@b.c\n,d@b.c\n", 'or give --id-column "Email address"'),
         ("id\n", "no students"),
         ("Ann,1\nBo,2\n", "--id-column"),
     ],
@@ -172,3 +181,133 @@ def test_a_bad_assignment_is_refused_with_its_line(tmp_path, content, cause):
     (tmp_path / "a.yaml").write_text(content)
     with pytest.raises(lab.InputError, match=cause):
         load_assignment(tmp_path / "a.yaml")
+
+
+def test_email_names_moodles_column(tmp_path):
+    (tmp_path / "r.csv").write_text("Identifier,Full name,Email address\nParticipant 4,A B,a@b.c\n")
+    (student,) = read_roster(tmp_path / "r.csv", "email")
+    assert (student.id, student.name, student.aliases) == ("a@b.c", "A B", ("Participant 4",))
+
+
+def test_a_rerun_leaves_the_lecturers_changes_to_the_key(course, capsys):
+    (course / "key/solution.py").write_text("# my own")
+    settings = course / "key/assignment.yaml"
+    settings.write_text(
+        settings.read_text().replace("angle_deg: {points: 8", "angle_deg: {points: 9")
+    )
+    Path("roster.csv").write_text("id\nlate\n")
+    assert assign.main(AGAIN) == 0
+    assert (course / "key/solution.py").read_text() == "# my own"
+    assert read_key(course).assignment.asked["angle_deg"].points == 9
+    assert "solution.py has your changes in it" in capsys.readouterr().out
+
+
+def test_a_key_of_the_first_release_takes_a_late_student(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).with_name("first_release.zip"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+    course = Path("course")
+    (course / "key/solution.py").write_text("# my own")
+    before, records = contents(course / "handouts"), read_key(course).records
+    Path("roster.csv").write_text("id\n007\n008\n009\n010\n")
+    assert assign.main(["quiz.yaml", "roster.csv", "--out", "course"]) == 0
+    assert before.items() < contents(course / "handouts").items()
+    assert read_key(course).records[:3] == records
+    assert [path.read_text() for path in (course / "kept").rglob("solution.py")] == ["# my own"]
+
+
+@pytest.mark.parametrize("secret", ["course/key/course.secret", "term.secret"])
+def test_an_empty_secret_does_not_block_the_rerun(tmp_path, monkeypatch, secret):
+    monkeypatch.chdir(tmp_path)
+    Path("roster.csv").write_text("id\na\n")
+    Path(secret).parent.mkdir(parents=True, exist_ok=True)
+    Path(secret).touch()
+    assert assign.main([*AGAIN, *["--secret", secret] * (secret == "term.secret")]) == 0
+    assert len(Path(secret).read_text()) == 65
+
+
+def assert_handouts_fit_the_key(course, ids):
+    records = read_key(course).records
+    assert sorted(record.id for record in records) == ids
+    for record in records:
+        X = np.loadtxt(course / "handouts" / record.folder / "data.csv", delimiter=",", skiprows=1)
+        assert record.mean == pytest.approx(X.mean(axis=0))
+
+
+def test_two_runs_at_once_leave_handouts_that_fit_the_key(tmp_path):
+    runs = []
+    for name in "ab":
+        (tmp_path / name).write_text(f"id\nboth\n{name}\n")
+        command = [sys.executable, "-m", "lab.assign", AGAIN[0], name, *AGAIN[2:]]
+        runs.append(subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL))
+    assert [run.wait() for run in runs] == [0, 0]
+    assert_handouts_fit_the_key(tmp_path / "course", ["a", "b", "both"])
+
+
+DIES_WHILE_RENAMING = """
+import itertools, os, sys
+from lab import assign
+renames = itertools.count(1)
+sys.addaudithook(lambda event, _: event == "os.rename" and next(renames) == 6 and os._exit(9))
+assign.main(sys.argv[1:])
+"""
+
+
+def test_a_run_that_is_killed_among_its_renames_can_be_repeated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("roster.csv").write_text("id\na\nb\n")
+    assert subprocess.run([sys.executable, "-Bc", DIES_WHILE_RENAMING, *AGAIN]).returncode == 9
+    assert assign.main(AGAIN) == 0
+    assert_handouts_fit_the_key(Path("course"), ["a", "b"])
+    assert not list(Path("course").glob(".draft-*"))
+
+
+OWN_SOLVER = """
+import numpy as np
+def shifted(S, w):
+    while True:
+        w = S @ w + 0.1 * np.trace(S) * w
+        w = w / np.linalg.norm(w)
+        yield w
+"""
+
+
+@pytest.mark.parametrize(
+    ("data", "shape"),
+    [
+        ("{name: wine, standardise: true}", (143, 13)),
+        ("iris", (120, 4)),
+        ("{name: spectrum, d: 3, n: 20}", (20, 3)),
+        ("{file: own.csv, n: 9, columns: [year, mass]}", (9, 2)),
+    ],
+)
+def test_any_data_and_an_own_solver(tmp_path, monkeypatch, data, shape):
+    monkeypatch.chdir(tmp_path)
+    Path("week").mkdir()
+    rows = "".join(f"s{i},{2000 + i},{i * i % 7}.5\n" for i in range(30))
+    Path("week/own.csv").write_text(f"who,year,mass\n{rows}")
+    Path("week/mine.py").write_text(OWN_SOLVER)
+    asked = "answers: {eigenvalues: {points: 1}, steps: {points: 1}}"
+    Path("week/a.yaml").write_text(f"data: {data}\nsolvers: [power, 'mine.py:shifted']\n{asked}")
+    Path("roster.csv").write_text("id\na\nb\n")
+    assert assign.main(["week/a.yaml", *AGAIN[1:]]) == 0
+    shutil.rmtree("week")
+
+    first, second = read_key(Path("course")).records
+    X = np.loadtxt("course/handouts/a/data.csv", delimiter=",", skiprows=1)
+    assert X.shape == shape
+    assert first.answers["eigenvalues"] == pytest.approx(np.linalg.eigvalsh(np.cov(X.T))[::-1])
+    assert first.mean != second.mean
+    summary = lab.run_experiment("course/handouts/a/experiment.yaml").summary.set_index("solver")
+    assert first.answers["steps"] == dict(summary.steps_to_agree[["power", "shifted"]])
+    shutil.copy("course/key/worked/a.yaml", "course/handouts/a/answers.yaml")
+    assert check.main(["course/handouts/a"]) == 0
+
+
+def test_a_solver_file_that_would_give_a_task_away_is_refused(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text(OWN_SOLVER + "def deflate(S, w): ...")
+    Path("a.yaml").write_text("tasks: {deflate: 1}\nsolvers: ['mine.py:shifted']")
+    Path("roster.csv").write_text("id\na\n")
+    assert assign.main(["a.yaml", *AGAIN[1:]]) == 2
+    assert "give away the task `deflate`" in capsys.readouterr().err
+    assert not Path("course").exists()

@@ -96,7 +96,7 @@ class Export:
         stamped = {_id_in(total.entry.stamp): id_ for id_, total in totals.items()}
         names = roster.name_columns(heading)
         id_columns = [at for at in roster.id_columns(heading) if at not in names]
-        by_id, by_name = {}, {}
+        by_id, by_name = dict[int, str](), dict[int, str]()
         for place, row in enumerate(body):
             ids = [(heading[at].strip(), row[at].strip()) for at in id_columns if row[at].strip()]
             named = roll.called(roster.name_in(row, names))

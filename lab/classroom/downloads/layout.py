@@ -124,7 +124,7 @@ def _mentions(bundle: Bundle, roll: Roll, above: str = "") -> tuple[list[set[str
     """
     files = [file for file in bundle.files if _is_work(file)] or bundle.files
     names = [above, *(name for file in files for name in file.path.parts[bundle.depth :])]
-    loose = []
+    loose: list[set[str]] = []
     for name in dict.fromkeys(names):
         if stamp := stamp_on(name):
             mentions = roll.mentions_in_stamp(stamp)

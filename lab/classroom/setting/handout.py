@@ -75,13 +75,18 @@ def experiment(assignment: Assignment, personal: Personal, *more_solvers: Any) -
     data: dict[str, Any] = {"file": DATA}
     if isinstance(assignment.data, Sample):  # else a column such as `year` could pass for a label
         data |= {"header": True, "columns": list(personal.problem.names)}
+    # Each solver is to bear the label that the answer sheet gives it.
+    rivals = [
+        name if (label, options) == (name, {}) else {"name": name, "label": label, **options}
+        for label, (name, options) in assignment.rivals.items()
+    ]
     return dump_yaml(
         {
             "title": assignment.title,
             "data": data,
             "ddof": assignment.ddof,
             "start": personal.start.tolist(),
-            "solvers": ["svd", *assignment.solvers, *more_solvers],
+            "solvers": ["svd", *rivals, *more_solvers],
         }
     )
 
@@ -114,9 +119,11 @@ def _cell(value: Any) -> str:
 
 
 def addressed(assignment: Assignment, student: Student) -> str:
-    asked = [each.points for each in (*assignment.asked.values(), *assignment.questions)]
+    points = sum(assignment.points.values())
+    points += sum(asked.points for asked in assignment.asked.values())
+    points += sum(question.points for question in assignment.questions)
     whom = f"{student.name} ({student.id})" if student.name else student.id
-    return f"For {whom}. Worth {sum([*assignment.points.values(), *asked]):g} points."
+    return f"For {whom}. Worth {points:g} points."
 
 
 def about_data(personal: Personal) -> str:
