@@ -42,7 +42,8 @@ def _assign(arguments: argparse.Namespace) -> int:
         arguments.roster, arguments.id_column, sheet=arguments.sheet, encoding=arguments.encoding
     )
     out = arguments.out
-    extras = Extras(arguments.notebook, arguments.gradescope, arguments.lab_from)
+    as_notebook = arguments.notebook or bool(arguments.lab_from)
+    extras = Extras(as_notebook, arguments.gradescope, arguments.lab_from)
     with progress_bar("Setting") as progress:
         issued = set_assignment(assignment, students, out, arguments.secret, extras, progress)
 

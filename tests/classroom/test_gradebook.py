@@ -274,6 +274,14 @@ def test_moodle_gets_totals_on_its_own_scale():
         assert "Ann Lee_4711_assignsubmission_file_feedback.html" in archive.namelist()
 
 
+def test_names_that_only_look_stamped_get_a_page_each():
+    for id_ in ("007", "008"):
+        hand_in(id_, f"in/pca_3_20270115_{id_}_")
+    mark("in")
+    with zipfile.ZipFile("marks/feedback.zip") as archive:
+        assert archive.namelist() == ["007.html", "008.html"]
+
+
 def test_the_report_links_every_row_of_a_large_class():
     Path("many.txt").write_text("\n".join(f"s{number}" for number in range(70)))
     Path("sums.yaml").write_text("solvers: [power]\nanswers: {eigenvalues: {points: 5}}")

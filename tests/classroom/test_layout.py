@@ -120,6 +120,10 @@ def test_a_wrappers_name_credits_no_stranger(jobs):
     assert [job.record and job.record.id for job in found.values()] == ["11", None]
 
 
+def test_a_stray_solution_does_not_hide_a_class_without_a_key(jobs):
+    assert len(jobs({"solution.py": "code", "ann.py": "code", "bo.py": "other"}, key=None)) == 3
+
+
 def test_sections_and_stray_files_do_not_hide_a_class(jobs):
     files = {"A/11.py": "code", "A/11.yaml": "11", "A/12.py": "code", "A/12.yaml": "12"}
     files |= {"solution.py": "code", "answers.yaml": "13"}

@@ -83,6 +83,8 @@ def plan_marking(request: Request, scratch: Path) -> Plan:
     for bundle in bundles:
         named = files[0] if is_single_file else None
         submission = choose(bundle.label or path.stem, bundle.files, assignment, named)
+        if whole_class and not (submission.has_work or submission.unmarked):
+            continue  # only what is left of a handout
         record = roll.by_id.get(bundle.student or "")
         jobs.append(Job(submission, assignment, record, bool(key), bundle.remark, bundle.might_be))
     return Plan(assignment, key, jobs, whole_class)

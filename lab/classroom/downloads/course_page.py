@@ -19,7 +19,7 @@ from lab.classroom.setting.roster import Row, cell_at, plain
 from lab.core.errors import InputError, listed, unknown
 from lab.report.folder import Draft
 
-RETURNED = "feedback.zip"
+RETURNED, FILLED = "feedback.zip", "filled-"
 MAX_BYTES = 50_000_000
 _NOT_TO_BE_MARKED = ("EX", "N/A")  # in Canvas: excused, and not assigned
 # Canvas writes `Title (123)`, and Moodle's gradebook `Assignment: Title (Real)`.
@@ -62,7 +62,7 @@ class Export:
             score = f"{total.score * maximum / total.max_score:.2f}"
             row[self.column] = score.replace(".", ",") if "," in stated else score
 
-        name = f"filled-{self.path.stem}.csv"
+        name = f"{FILLED}{self.path.stem}.csv"
         with (draft.path / name).open("w", encoding=self.encoding, newline="") as file:
             csv.writer(file, delimiter=self.separator).writerows(self.rows)
         where = f"{'a new' if self.is_new_column else 'the'} column {heading[self.column]!r}"

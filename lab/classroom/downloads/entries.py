@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from lab.classroom.downloads.checking import Job
 from lab.classroom.downloads.roll import stamp_on
+from lab.classroom.downloads.submission import Submission
 from lab.classroom.marking.findings import Checked
 from lab.classroom.setting.key import Record
 from lab.core.errors import InputError
@@ -16,6 +17,7 @@ from lab.data.reader import read_cells
 from lab.report.folder import Draft
 
 GRADEBOOK = "gradebook.csv"
+UNEXPLAINED = ""  # names the part of an old total that today's points do not account for
 ABSENT = "Nothing was handed in."
 
 
@@ -62,7 +64,6 @@ def entry_for(job: Job, checked: Checked, page: str) -> Entry:
     for mark in checked.marks:
         for tag in mark.tags:
             mistakes.setdefault(tag, []).append(mark.name)
-    stamps = (stamp_on(part) for path in submission.paths for part in path.split("/"))
     marked = b"".join(file.read() for file in (submission.code, submission.answers) if file)
     return Entry(
         student=job.student,
@@ -79,9 +80,17 @@ def entry_for(job: Job, checked: Checked, page: str) -> Entry:
         might_be=job.might_be,
         has_sheet=submission.answers is not None,
         written=submission.written,
-        stamp=next((stamp.text for stamp in stamps if stamp), ""),
+        stamp=_stamp_of(submission),
         digest=hashlib.sha256(marked).hexdigest()[:16] if marked else "",
     )
+
+
+def _stamp_of(submission: Submission) -> str:
+    """The stamp by which its files were known to be one student's, if they were."""
+    if (stamp := stamp_on(submission.label)) and stamp.participant:  # one folder, checked alone
+        return stamp.text
+    stamps = (stamp_on(part) for path in submission.paths for part in path.split("/"))
+    return next((each.text for each in stamps if each and each.owner == submission.label), "")
 
 
 def remember(draft: Draft, entries: Sequence[Entry]) -> None:
@@ -141,10 +150,10 @@ def _from_gradebook(
 def _points_then(
     points: Mapping[str, float], scores: Mapping[str, float], total: float
 ) -> dict[str, float]:
-    """That gradebook gave only their total. What today's tasks do not explain has no name."""
+    """That gradebook gave only their total. So today's points stand in for them."""
     known = {name: points[name] for name in scores}
     rest = round(total - sum(known.values()), 6)
-    return known | {"": rest} if rest else known
+    return known | {UNEXPLAINED: rest} if rest else known
 
 
 def _number(text: str) -> float:
@@ -157,16 +166,8 @@ def merged(
     """Students in the roster's order, then what is nobody's. New work replaces earlier work."""
     students = {entry.student: entry for entry in earlier if entry.is_credited}
     for entry in new:
-        before = students.get(entry.student)
-        if entry.is_credited and before and before.has_work and not entry.has_work:
-            remark = (
-                before.remark
-                if entry.remark in before.remark
-                else f"{before.remark} {entry.remark}"
-            )
-            students[entry.student] = replace(before, remark=remark.strip())
-        elif entry.is_credited:
-            students[entry.student] = entry
+        if entry.is_credited:
+            students[entry.student] = _latest(students.get(entry.student, entry), entry)
 
     # Work that was nobody's comes back under the same name, or renamed with the same content.
     seen = {sign for entry in new for sign in (entry.submission, entry.digest) if sign}
@@ -178,6 +179,15 @@ def merged(
     nobodys += [entry for entry in new if not entry.is_credited]
     order = [record.id for record in records] or sorted(students)
     return [*(_with_leads(students[id_], nobodys) for id_ in order), *nobodys]
+
+
+def _latest(before: Entry, now: Entry) -> Entry:
+    """Files with nothing to mark in them add a remark, and take no mark away."""
+    if now.has_work or not before.has_work:
+        return replace(now, stamp=now.stamp or before.stamp)
+    if now.remark in before.remark:
+        return before
+    return replace(before, remark=f"{before.remark} {now.remark}".strip())
 
 
 def _with_leads(entry: Entry, nobodys: Sequence[Entry]) -> Entry:

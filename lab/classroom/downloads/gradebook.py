@@ -7,9 +7,10 @@ from pathlib import Path
 
 from lab.classroom.downloads import pages
 from lab.classroom.downloads.checking import Job, Plan, check
-from lab.classroom.downloads.course_page import RETURNED, Export, returned_name
+from lab.classroom.downloads.course_page import FILLED, RETURNED, Export, returned_name
 from lab.classroom.downloads.entries import (
     GRADEBOOK,
+    UNEXPLAINED,
     Entry,
     earlier_entries,
     entry_for,
@@ -85,6 +86,11 @@ def add_to_gradebook(
     _write(draft, standing)
     if export:
         draft.notes += export.fill(standing, records, draft)
+    else:
+        filled = sorted(draft.folder.glob(f"{FILLED}*.csv"))
+        draft.notes += [
+            f"{path} is from an earlier run. Give --fill to renew it." for path in filled
+        ]
     return Marked(results, standing)
 
 
@@ -109,6 +115,11 @@ def _require_same_marking(plan: Plan, draft: Draft, earlier: Sequence[Entry]) ->
         )
     again = {job.student for job in plan.jobs}
     staying = [entry for entry in earlier if entry.student not in again]
+    if any(UNEXPLAINED in entry.points for entry in staying if entry.has_work) and plan.key:
+        raise InputError(
+            f"The marks in {draft.folder} are out of another total than this assignment's. "
+            "Check the whole class again, or choose another folder with --out."
+        )
     if not plan.key and (then or any(entry.points != _points(plan) for entry in staying)):
         raise InputError(
             f"The marks in {draft.folder} were made with a key, or with other points. "

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from lab.classroom.downloads.files import File
 from lab.classroom.downloads.roll import Roll, agreed, stamp_on
-from lab.classroom.downloads.submission import is_code, is_sheet, stated_id
+from lab.classroom.downloads.submission import functions_in, is_code, is_sheet, stated_id
 from lab.core.errors import listed
 
 MAX_WRAPPERS = 4
@@ -44,7 +44,20 @@ def is_one_students(files: Sequence[File], roll: Roll) -> bool:
         return False
     if any(len(file.path.parts) == 2 and file.name == "solution.py" for file in files):
         return False
-    return len(_identities(divide(files, roll), roll)) < 2
+    bundles = divide(files, roll)
+    return len(_identities(bundles, roll)) < 2 and ("answers.yaml" in names or not _rivals(bundles))
+
+
+def _rivals(bundles: Sequence[Bundle]) -> bool:
+    """Whether several scripts at the top, under other names, write what solution.py writes."""
+    functions = {
+        bundle.label: functions_in(file)
+        for bundle in bundles
+        for file in bundle.files
+        if is_code(file) and len(file.path.parts) == 1
+    }
+    own = functions.pop("", set())
+    return sum(not own.isdisjoint(theirs) for theirs in functions.values()) > 1
 
 
 def divide(files: Sequence[File], roll: Roll, depth: int = 0, alone: bool = True) -> list[Bundle]:

@@ -14,7 +14,7 @@ from lab.classroom.downloads.roll import stamp_on
 from lab.classroom.marking.findings import Finding
 from lab.classroom.marking.source import Source, read_source
 from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION, TASK_SHEET, solver_files
-from lab.classroom.setting.notebook import COMPARISON, SHEET_IN_CODE
+from lab.classroom.setting.notebook import COMPARISON, SHEET_OPENING
 from lab.core.errors import InputError, listed
 
 MAX_HELPERS = 20
@@ -169,7 +169,7 @@ def _sheet(file: File) -> Mapping[str, Any]:
 def _parsed_sheet(file: File, modified: int) -> Mapping[str, Any]:
     text = _text(file)
     if is_code(file):
-        text = "".join(SHEET_IN_CODE.findall(text)[-1:])
+        text = "".join(SHEET_OPENING.split(text)[1:][-1:]).partition('"""')[0]
     return answers.read_answers(text[:MAX_SHEET_LENGTH])
 
 
@@ -185,9 +185,13 @@ def _tasks_written(script: File, names: Collection[str]) -> int:
     return sum(any(block.startswith(f"def {name}(") for block in finished) for name in names)
 
 
+def functions_in(script: File) -> set[str]:
+    return set(re.findall(r"^def (\w+)", _text(script), flags=re.MULTILINE))
+
+
 def _companions(code: File, files: Sequence[File]) -> list[File]:
     """The student's data, and the modules beside the code that it imports."""
-    imports = re.findall(r"^\s*(?:import|from)\s.*", _text(code), flags=re.MULTILINE)
+    imports = re.findall(r"^[ \t]*(?:import|from) .*", _text(code), flags=re.MULTILINE)
     wanted = {DATA, *(f"{word}.py" for line in imports for word in re.findall(r"\w+", line))}
     beside = [file for file in files if file.path.parent == code.path.parent and file != code]
     return [file for file in beside if file.location and _as_imported(file) in wanted][:MAX_HELPERS]

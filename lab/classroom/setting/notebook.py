@@ -15,7 +15,7 @@ from lab.classroom.tasks.files import preamble, starters
 NOTEBOOK = "solution.ipynb"
 COMPARISON = "comparison.yaml"  # experiment.yaml without solution.py, which a notebook lacks
 SET_UP_TAG = "pca-lab-setup"  # marking skips the cell that bears it
-SHEET_IN_CODE = re.compile(r'^answers = r?"""(.*?)^"""', re.MULTILINE | re.DOTALL)
+SHEET_OPENING = re.compile(r'^answers *= *[rf]?"""', re.MULTILINE)
 
 _WRITE_FILES = """\
 # @title Run this cell next. It writes your data and settings beside the notebook.
