@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--student", metavar="ID", help="whose submission this is, in the key")
     add("--one", action="store_true", help="the folder is one student's, however it is laid out")
     add("--json", action="store_true", help="print Gradescope's results.json")
-    add("--seed", type=_whole, metavar="N", help="for the test inputs; by default the file itself")
+    add("--seed", type=_whole, metavar="N", help="varies the test inputs; no mark depends on it")
     add("--jobs", type=_whole, metavar="N", help="students at once; by default one for each core")
     arguments = parser.parse_args(argv)
     return exit_status(lambda: _check(arguments))

@@ -86,6 +86,7 @@ def test_one_row_a_student_in_the_rosters_order(capsys):
     Path("in/stranger.py").rename("in/008.py")
     mark("in")
     assert table("marks/uncredited.csv") == []
+    assert "stranger has left uncredited.csv: 008" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("late", ["late", "late/008", "late/008/solution.py", "late.zip"])

@@ -169,16 +169,23 @@ def merged(
         if entry.is_credited:
             students[entry.student] = _latest(students.get(entry.student, entry), entry)
 
-    # Work that was nobody's comes back under the same name, or renamed with the same content.
-    seen = {sign for entry in new for sign in (entry.submission, entry.digest) if sign}
-    nobodys = [
-        entry
-        for entry in earlier
-        if not entry.is_credited and seen.isdisjoint({entry.submission, entry.digest})
-    ]
+    replaced = {entry.submission for entry in new} | renamed(earlier, new).keys()
+    nobodys = [each for each in earlier if not each.is_credited and each.submission not in replaced]
     nobodys += [entry for entry in new if not entry.is_credited]
     order = [record.id for record in records] or sorted(students)
     return [*(_with_leads(students[id_], nobodys) for id_ in order), *nobodys]
+
+
+def renamed(earlier: Sequence[Entry], new: Sequence[Entry]) -> dict[str, str]:
+    """Submissions that were nobody's, each with the student who now hands in the same files."""
+    known = {(entry.student, entry.digest) for entry in earlier}
+    arrivals = {
+        entry.digest: entry.student
+        for entry in new
+        if entry.is_credited and entry.digest and (entry.student, entry.digest) not in known
+    }
+    nobodys = [entry for entry in earlier if not entry.is_credited and entry.digest in arrivals]
+    return {entry.submission: arrivals[entry.digest] for entry in nobodys}
 
 
 def _latest(before: Entry, now: Entry) -> Entry:

@@ -16,6 +16,7 @@ from lab.classroom.downloads.entries import (
     entry_for,
     merged,
     remember,
+    renamed,
 )
 from lab.classroom.downloads.points import (
     POINTS,
@@ -189,6 +190,10 @@ def _changes(earlier: Sequence[Entry], new: Sequence[Entry]) -> list[str]:
         f"{student}: the checker's score was {before[student]:g}, and is now {score:g}."
         for student, score in now.items()
         if before.get(student, score) != score
+    ]
+    notes += [
+        f"{submission} has left {UNCREDITED}: {student} is now credited with the same files."
+        for submission, student in renamed(earlier, new).items()
     ]
     if staying := len(before.keys() - now.keys()):
         notes.append(f"Students who keep their marks from an earlier run: {staying}.")

@@ -64,7 +64,7 @@ def written_page(standing: Standing) -> str:
         if silent:
             text.append(Markup("No answer was found from {}.").format(Markup(", ").join(silent)))
         sections.append(Section(written.heading(number, question), text))
-    verdict = f"Type your points into {POINTS}, and run `check` again."
+    verdict = f"Type your points into {POINTS}, and check the work again."
     return render_page(f"{standing.assignment.title}: written answers", verdict, sections)
 
 

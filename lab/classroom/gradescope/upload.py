@@ -25,7 +25,7 @@ def mark_upload(root: Path) -> dict[str, Any]:
     ids = [str(user[field]) for user in senders for field in ("email", "sid") if user.get(field)]
     student = next(filter(None, (agreed([roll.with_id(id_)]) for id_ in ids)), "")
 
-    fence = _fence(private=(root / "source", root / "results"))
+    fence = _fence(private=(key.folder, root / "results"))
     with tempfile.TemporaryDirectory() as scratch:
         files = list_files(root / "submission", Path(scratch))
         submission = choose("submission", files, key.assignment)
