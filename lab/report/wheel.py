@@ -18,7 +18,7 @@ _INSTALL = """\
 # @title Run this cell first. It installs pca-lab, unless that is installed already.
 import base64, importlib.util, lzma, pathlib, subprocess, sys, tempfile
 
-if not importlib.util.find_spec("lab"):
+if not getattr(importlib.util.find_spec("lab"), "origin", None):  # a bare folder has none
     with tempfile.TemporaryDirectory() as folder:
         requirement = {requirement}
         pip = [sys.executable, "-m", "pip", "install", "--quiet", str(requirement)]

@@ -263,6 +263,23 @@ def test_canvas_gets_a_new_column_and_no_other_is_touched():
     assert table("marks/filled-grades.csv")[2]["Midterm (72)"] == "5.00"
 
 
+def test_a_stranger_whose_canvas_number_is_a_students_id_gets_nothing():
+    hand_in("007", "in/007/")
+    Path("grades.csv").write_text(CANVAS + '"Zed, Guest",007,,guest,A,,,\n')
+    mark("in", "--fill", "grades.csv")
+    column = [row["Quiz 3 (72)"] for row in table("marks/filled-grades.csv")]
+    assert (column[2], column[-1]) == ("5.00", "")
+
+
+def test_a_bonus_does_not_make_moodle_skip_the_row():
+    Path("marks").mkdir()
+    Path("marks/points.csv").write_text("student,adjustment\n007,30\n")
+    hand_in("007", "in/007/")
+    Path("grades.csv").write_text(MOODLE, "utf-8")
+    mark("in", "--fill", "grades.csv")
+    assert table("marks/filled-grades.csv")[0]["Grade"] == "100.00"
+
+
 def test_moodle_gets_totals_on_its_own_scale():
     hand_in("007", "in/Ann Lee_4711_assignsubmission_file/")
     hand_in("008", "in/Participant_4712_assignsubmission_file/")

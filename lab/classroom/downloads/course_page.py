@@ -4,7 +4,8 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from lab.report.folder import Draft
 
 RETURNED, FILLED = "feedback.zip", "filled-"
 MAX_BYTES = 50_000_000
+_MOODLES_MAXIMUM = "maximumgrade"
 _NOT_TO_BE_MARKED = ("EX", "N/A")  # in Canvas: excused, and not assigned
 # Canvas writes `Title (123)`, and Moodle's gradebook `Assignment: Title (Real)`.
 _ASSIGNMENT_HEADING = re.compile(r"(?:\w+: )?(.*) \((?:\d+|Real)\)")
@@ -48,7 +50,7 @@ class Export:
         totals = self._totals_by_row(standing, records)
         if not totals:
             raise InputError(f"No row of {self.path} bears the id or name of a student here.")
-        scaled_to = set()
+        scaled_to, notes = set(), []
         for place, total in totals.items():
             row = body[place]
             # An absent student's zero must not cover a grade, or work that may be theirs.
@@ -59,14 +61,18 @@ class Export:
             stated = self._stated_maximum(row, total)
             maximum = _number(stated) or total.max_score
             scaled_to |= {maximum} - {total.max_score}
-            score = f"{total.score * maximum / total.max_score:.2f}"
+            share = total.score / total.max_score
+            if share > 1 and self._is_worksheet:  # Moodle skips such a row without a word
+                share = 1
+                notes.append(f"{total.entry.student} is given the maximum: Moodle takes no more.")
+            score = f"{share * maximum:.2f}"
             row[self.column] = score.replace(".", ",") if "," in stated else score
 
         name = f"{FILLED}{self.path.stem}.csv"
         with (draft.path / name).open("w", encoding=self.encoding, newline="") as file:
             csv.writer(file, delimiter=self.separator).writerows(self.rows)
         where = f"{'a new' if self.is_new_column else 'the'} column {heading[self.column]!r}"
-        notes = [f"To import: {draft.folder / name}, with the totals in {where}."]
+        notes.append(f"To import: {draft.folder / name}, with the totals in {where}.")
         if scaled_to:
             notes.append(f"They are scaled to that column's maximum, {max(scaled_to):g}.")
         found = {total.entry.student for total in totals.values()}
@@ -76,11 +82,14 @@ class Export:
             notes.append(f"{self.path} has no row for these students: {listed(missing, 50)}.")
         return notes
 
+    @property
+    def _is_worksheet(self) -> bool:
+        return _MOODLES_MAXIMUM in map(plain, self.rows[0])
+
     def _stated_maximum(self, row: Row, total: Total) -> str:
         """Moodle gives it on each row, and Canvas on one. A new Canvas column gets ours."""
-        heading = [plain(cell) for cell in self.rows[0]]
-        if "maximumgrade" in heading:
-            return row[heading.index("maximumgrade")]
+        if self._is_worksheet:
+            return row[[*map(plain, self.rows[0])].index(_MOODLES_MAXIMUM)]
         for setting in self.rows[1:4]:
             if plain(setting[0]) == "pointspossible":
                 if self.is_new_column:
@@ -89,26 +98,37 @@ class Export:
         return ""
 
     def _totals_by_row(self, standing: Standing, records: Sequence[Record]) -> dict[int, Total]:
-        """By an id that the key knows or the download bore, or else by a name that is unique."""
+        """Each student gets the row that fits them best, unless another fits them as well."""
         heading, *body = self.rows
         totals = {total.entry.student: total for total in standing.students}
         roll = Roll(records or [Record(id_, "", id_, [], [], {}) for id_ in totals])
         stamped = {_id_in(total.entry.stamp): id_ for id_, total in totals.items()}
-        names = roster.name_columns(heading)
-        id_columns = [at for at in roster.id_columns(heading) if at not in names]
-        by_id, by_name = dict[int, str](), dict[int, str]()
+        claims = defaultdict[str, list[tuple[int, int]]](list)
         for place, row in enumerate(body):
-            ids = [(heading[at].strip(), row[at].strip()) for at in id_columns if row[at].strip()]
-            named = roll.called(roster.name_in(row, names))
-            mentions = [students for _, id_ in ids if (students := roll.with_id(id_))]
-            mentions += [{stamped[each]} for each in ids if each in stamped]
-            # Canvas's own number for one student may be the roster's id of another.
-            fitting = [each for each in mentions if each & named] or mentions
-            if student := agreed([*fitting, named] if named else fitting):
-                (by_id if fitting else by_name)[place] = student
-        claimed = [*by_id.values(), *by_name.values()]
-        unique = {place: id_ for place, id_ in by_name.items() if claimed.count(id_) == 1}
-        return {place: totals[id_] for place, id_ in (by_id | unique).items()}
+            signs = _signs_of_student(heading, row, roll, stamped)
+            if student := agreed(signs):
+                claims[student].append((len(signs), place))
+        rows = {}
+        for student, fits in claims.items():
+            (best, place), *others = sorted(fits, reverse=True)
+            if not others or others[0][0] < best:
+                rows[place] = totals[student]
+        return rows
+
+
+def _signs_of_student(
+    heading: Row, row: Row, roll: Roll, stamped: Mapping[tuple[str, str], str]
+) -> list[set[str]]:
+    """Those who fit each of a row's ids, as the key or the download knows them, and its name."""
+    names = roster.name_columns(heading)
+    columns = [at for at in roster.id_columns(heading) if at not in names and row[at].strip()]
+    ids = [(heading[at].strip(), row[at].strip()) for at in columns]
+    by_id = list(filter(None, (roll.with_id(id_) for _, id_ in ids)))
+    by_id += [{stamped[each]} for each in ids if each in stamped]
+    if not (named := roll.called(roster.name_in(row, names))):
+        return by_id
+    # Canvas's own number for one student may be the roster's id of another.
+    return [named, *([each for each in by_id if each & named] or by_id)]
 
 
 def _id_in(text: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -70,9 +70,24 @@ def read_points(
     """What the lecturer gave, by student. `names` holds every student's name, by id."""
     if not path.exists():
         return {}
-    cells = read_cells(path)
     limits = {**points, ADJUSTMENT: math.inf, SCORE: math.inf}
-    known = {plain(name): name for name in (*limits, "student", "name", COMMENT)}
+    given: dict[str, Given] = {}
+    for where, row in _filled_rows(path, [*limits, COMMENT], notes):
+        student = _student(row, names, where)
+        if student in given:
+            raise InputError(f"{where}: student {student} has two rows. Keep one.")
+        typed = [name for name in limits if name in row]
+        numbers = {name: _number(row[name], name, limits[name], where) for name in typed}
+        given[student] = Given(numbers, row.get(COMMENT, ""))
+    return given
+
+
+def _filled_rows(
+    path: Path, columns: Sequence[str], notes: list[str]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row with something in these columns: where it is, and its cells that are not empty."""
+    cells = read_cells(path)
+    known = {plain(name): name for name in (*columns, "student", "name")}
     rows = [[known.get(plain(cell), cell) for cell in row] for row in cells.rows[:20]]
     top = next((place for place, row in enumerate(rows) if "student" in row), None)
     if top is None:
@@ -81,22 +96,13 @@ def read_points(
     if unused := [name for name in heading if name and name not in known.values()]:
         notes.append(f"These columns of {path} count for nothing: {listed(unused)}.")
 
-    given: dict[str, Given] = {}
-    for number, row_cells in zip(cells.row_numbers[top + 1 :], cells.rows[top + 1 :], strict=True):
+    for number, row in zip(cells.row_numbers[top + 1 :], cells.rows[top + 1 :], strict=True):
         where = f"{path}, row {number}"
-        if any(row_cells[len(heading) :]):
+        if any(row[len(heading) :]):
             raise InputError(f"{where} has more cells than the heading. Put 7,5 or text in quotes.")
-        row = {name: cell for name, cell in zip(heading, row_cells, strict=False) if cell}
-        if row_cells == cells.rows[top] or row.keys().isdisjoint({*limits, COMMENT}):
-            continue
-        student = _student(row, names, where)
-        if student in given:
-            raise InputError(f"{where}: student {student} has two rows. Keep one.")
-        numbers = {
-            name: _number(row[name], name, limits[name], where) for name in limits if name in row
-        }
-        given[student] = Given(numbers, row.get(COMMENT, ""))
-    return given
+        filled = {name: cell for name, cell in zip(heading, row, strict=False) if cell}
+        if row != cells.rows[top] and not filled.keys().isdisjoint(columns):
+            yield where, filled
 
 
 def _student(row: Mapping[str, str], names: Mapping[str, str], where: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from lab.classroom.assignment import FILE, Assignment
+from lab.classroom.assignment import FILE, Assignment, Question
 from lab.classroom.downloads import answers, written
 from lab.classroom.downloads.files import File
 from lab.classroom.downloads.roll import stamp_on
@@ -23,7 +23,6 @@ MAX_SHEET_LENGTH = 100_000
 _CODE = re.compile(r"\.(py|ipynb)(\.txt)?$", re.IGNORECASE)
 _YAML = re.compile(r"\.ya?ml(\.txt)?$", re.IGNORECASE)
 _PROSE = re.compile(r"question.*\.(txt|md)$", re.IGNORECASE)
-_HANDED_OUT = (DATA, EXPERIMENT, COMPARISON, FILE, TASK_SHEET)
 _UNWRITTEN = "raise NotImplementedError"
 
 
@@ -76,41 +75,51 @@ def choose(
     label: str, files: Sequence[File], assignment: Assignment, named: File | None = None
 ) -> Submission:
     """With a file `named` as the code, the others are only its neighbours, and not handed in."""
-    handed_out = (*_HANDED_OUT, *(name.rpartition("/")[2] for name in solver_files(assignment)))
-    own = [file for file in files if file is named or not file.name.endswith(handed_out)]
-    scripts = [named] if named else [file for file in own if is_code(file)]
+    handed_out = _handed_out(assignment)
+    own = [file for file in files if not _is_named(file, handed_out)]
+    scripts = [named] if named else list(filter(is_code, own))
+    documents = [file for file in own if file is not named and not is_code(file)]
     done = {file: _tasks_written(file, assignment.tasks) for file in scripts}
-    candidates = [file for file in own if file in done or not is_code(file)]
-    sheets = {file: _answers_given(file) for file in candidates if is_sheet(file)}
+    sheets = {file: _answers_given(file) for file in filter(is_sheet, scripts + documents)}
+    prose = _written_answers(scripts, documents, assignment.questions)
+
     code = _best_code(label, done, sheets)
     sheet = _best_sheet(code, done, sheets)
-    prose = {
-        file: written.read_written(_text(file), assignment.questions, in_code=file in done)
-        for file in candidates
-        if assignment.questions and (file in done or _PROSE.search(file.name))
-    }
-    filled = [file for file in prose if any(prose[file])]
-    essay = max(filled, key=lambda file: len("".join(prose[file])), default=None)
+    words = max(prose.values(), key=lambda answers: len("".join(answers)), default=[])
     companions = _companions(code, files) if code else []
 
-    def is_untouched(file: File) -> bool:
-        """Whether it is a form from the handout, with none of the student's work in it."""
+    def is_passed_over(file: File) -> bool:
+        """A form from the handout does not count, if none of the student's work is in it."""
+        if file in (code, sheet, *companions) or (any(words) and prose.get(file) is words):
+            return False
         is_form = _is_starter(file) if file in done else file in sheets or file in prose
-        return is_form and not (done.get(file) or sheets.get(file) or any(prose.get(file, ())))
+        return not is_form or any([done.get(file), sheets.get(file), *prose.get(file, ())])
 
-    used = (code, sheet, essay, *companions)
-    passed_over = [
-        file for file in own if file.obstacle or not (file in used or is_untouched(file))
-    ]
-    return Submission(
-        label,
-        code,
-        sheet,
-        prose[essay] if essay else [],
-        companions,
-        unmarked=[] if named else passed_over,
-        paths=[str(file.path) for file in files],
-    )
+    unmarked = [] if named else list(filter(is_passed_over, own))
+    paths = [str(file.path) for file in files]
+    return Submission(label, code, sheet, words, companions, unmarked, paths)
+
+
+def _handed_out(assignment: Assignment) -> tuple[str, ...]:
+    """The names of a handout's files that are not there to be worked in."""
+    solvers = [name.rpartition("/")[2] for name in solver_files(assignment)]
+    return (DATA, EXPERIMENT, COMPARISON, FILE, TASK_SHEET, *solvers)
+
+
+def _is_named(file: File, names: Collection[str]) -> bool:
+    """Also with an id or a course page's stamp before the name."""
+    return any(file.name == name or file.name.endswith(f"_{name}") for name in names)
+
+
+def _written_answers(
+    scripts: Sequence[File], documents: Sequence[File], questions: Sequence[Question]
+) -> dict[File, list[str]]:
+    texts = [file for file in documents if file.location and _PROSE.search(file.name)]
+    return {
+        file: written.read_written(_text(file), questions, in_code=file in scripts)
+        for file in (*scripts, *texts)
+        if questions
+    }
 
 
 def _best_code(label: str, done: Mapping[File, int], sheets: Mapping[File, int]) -> File | None:
