@@ -57,7 +57,7 @@ class Submission:
         if self.code is None:
             hint = f"Hand in {SOLUTION}, or a notebook, as a plain file."
             return Finding("missing", "No Python file or notebook was handed in.", hint)
-        companions = {_as_imported(file): file.read() for file in self.companions}
+        companions = {_unstamped(file): file.read() for file in self.companions}
         try:
             return read_source(self.code.name, self.code.read(), companions)
         except InputError as error:
@@ -76,7 +76,7 @@ def choose(
 ) -> Submission:
     """With a file `named` as the code, the others are only its neighbours, and not handed in."""
     handed_out = _handed_out(assignment)
-    own = [file for file in files if not _is_named(file, handed_out)]
+    own = [file for file in files if _unstamped(file).removeprefix(f"{label}_") not in handed_out]
     scripts = [named] if named else list(filter(is_code, own))
     documents = [file for file in own if file is not named and not is_code(file)]
     done = {file: _tasks_written(file, assignment.tasks) for file in scripts}
@@ -104,11 +104,6 @@ def _handed_out(assignment: Assignment) -> tuple[str, ...]:
     """The names of a handout's files that are not there to be worked in."""
     solvers = [name.rpartition("/")[2] for name in solver_files(assignment)]
     return (DATA, EXPERIMENT, COMPARISON, FILE, TASK_SHEET, *solvers)
-
-
-def _is_named(file: File, names: Collection[str]) -> bool:
-    """Also with an id or a course page's stamp before the name."""
-    return any(file.name == name or file.name.endswith(f"_{name}") for name in names)
 
 
 def _written_answers(
@@ -203,10 +198,10 @@ def _companions(code: File, files: Sequence[File]) -> list[File]:
     imports = re.findall(r"^[ \t]*(?:import|from) .*", _text(code), flags=re.MULTILINE)
     wanted = {DATA, *(f"{word}.py" for line in imports for word in re.findall(r"\w+", line))}
     beside = [file for file in files if file.path.parent == code.path.parent and file != code]
-    return [file for file in beside if file.location and _as_imported(file) in wanted][:MAX_HELPERS]
+    return [file for file in beside if file.location and _unstamped(file) in wanted][:MAX_HELPERS]
 
 
-def _as_imported(file: File) -> str:
+def _unstamped(file: File) -> str:
     """Its name as the student had it, before a course page stamped it."""
     stamp = stamp_on(file.name)
     return file.name.removeprefix(f"{stamp.text}_") if stamp else file.name
