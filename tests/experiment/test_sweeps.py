@@ -134,7 +134,13 @@ def test_the_line_figure_marks_theory_failures_and_the_boundary():
     outcome = lab.run_experiment(experiment | {"sweep": {"step_size": [0.1, 0.5, 1.5, 3, 5]}})
     (axes,) = outcome.plot("sweep").axes
     legend = {text.get_text() for text in axes.get_legend().get_texts()}
-    assert legend == {"tangent_ascent", "theory", "failed", "stability boundary"}
+    assert legend == {
+        "tangent_ascent",
+        "theory",
+        "failed",
+        "best step, in theory",
+        "stability boundary",
+    }
     assert any(np.allclose(x, 2) for line in axes.lines if len(x := line.get_xdata()) == 2)
 
 

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lab.core.arrays import as_columns
 from lab.engine.plane import Plane, Step
 from lab.engine.study import Study
 from lab.report.style import GREY, pale
+from lab.report.tables import from_rows
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def calculation(study: Study) -> Drawing:
         "result": [_written(step).replace(" = ", "\xa0=\xa0") for step in steps],
     }
     return Drawing(
-        as_columns(dict(zip(names, zip(*rows, strict=True), strict=True))),
+        from_rows(dict(zip(names, row, strict=True)) for row in rows),
         draw,
         "Each line needs only the lines above it and a pocket calculator. x is the first variable "
         "and y the second. A score is a point's coordinate along a direction.",
