@@ -19,6 +19,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {}
 METHODS = {"sum", "mean", "std", "var", "prod", "max", "min", "all", "any", "argmax", "argmin"}
 METHODS |= {"argsort", "cumsum", "dot", "trace", "diagonal", "ravel", "squeeze", "swapaxes"}
 METHODS |= {"clip", "astype", "flatten"}
+_COMMON_PRODUCTS = {(1, 1): "jr,jr->r", (2, 1): "ijr,jr->ir", (1, 2): "jr,jkr->kr"}
+_COMMON_PRODUCTS[2, 2] = "ijr,jkr->ikr"
 _NUMBERS = (float, int, complex, np.generic)
 
 
@@ -32,6 +34,7 @@ class Convoy:
     def __init__(self, count: int) -> None:
         self.live = np.arange(count)
         self.has_refused = False
+        self.deserters = 0  # runs that have left at a branch
 
     def keep(self, chosen: Array) -> None:
         if not chosen.all():
@@ -118,6 +121,7 @@ class Runs(NDArrayOperatorsMixin):
             self.convoy.refuse()
         choices = self.data.ravel().astype(bool)
         majority = bool(2 * np.count_nonzero(choices) >= len(choices))
+        self.convoy.deserters += int(np.count_nonzero(choices != majority))
         self.convoy.keep(choices == majority)
         return majority
 
@@ -128,9 +132,10 @@ class Runs(NDArrayOperatorsMixin):
     __str__ = __format__ = __hash__ = __contains__ = __reduce_ex__ = _refuse
 
     def __matmul__(self, other: Any) -> Any:
-        if type(other) is Runs and other._data.ndim == 2 and self._data.ndim <= 3:
-            subscripts = "jr,jr->r" if self._data.ndim == 2 else "ijr,jr->ir"
-            return Runs(np.einsum(subscripts, self.data, other.data), self.convoy)
+        if type(other) is Runs and self._data.shape[-2:-1] == other._data.shape[:1]:
+            subscripts = _COMMON_PRODUCTS.get((self._data.ndim - 1, other._data.ndim - 1))
+            if subscripts:
+                return Runs(np.einsum(subscripts, self.data, other.data), self.convoy)
         return np.matmul(self, other)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:

@@ -81,7 +81,6 @@ class Lockstep:
         self.start = self._gather([search.start for search in searches])
         self.rule = StoppingRule(self.settings, self.start)  # type: ignore[arg-type]
         self.numbers_kept = 0
-        self.deserters = 0  # runs that have left at a branch
 
     def run(self, budget: float) -> None:
         iterates, step = self._iterates(), 0
@@ -96,9 +95,7 @@ class Lockstep:
                 ended = self.places[self.convoy.live[running]]
                 self.record.status[ended] = STALLED
                 self.record.message[ended] = str(interruption)
-            self.deserters += np.count_nonzero(taken_by < len(stretch.steps))
-            is_scattered = self.deserters and np.count_nonzero(running) < FEWEST_RUNS
-            if interruption or is_scattered or not running.any():
+            if interruption or not running.any():
                 return
             self.convoy.keep(running)
             step = last + 1
@@ -155,6 +152,8 @@ class Lockstep:
                     taken[row][..., columns] = data
                     taken_by[np.isin(live, self.convoy.live, invert=True) & (taken_by > row)] = row
                 work.append(self.tally.read())
+                if self.convoy.deserters > len(self.searches) / 2:
+                    self.convoy.refuse()  # the few that are left are quicker alone
         except (Refusal, Exception, SystemExit) as error:
             interruption = error
 
