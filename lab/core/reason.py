@@ -42,4 +42,5 @@ class Evidence:
     predicted_steps: float
     measured_rate: float
     stable_below: float  # theory's largest stable step size
+    flaw_in_objective: str  # why a user's objective is not least at this component, if it is not
     rate_if: Callable[[Remedy], float]  # theory's rate, had these options been changed

@@ -75,6 +75,7 @@ class Landscape:
     """A user's objective around the true component, as autograd finds it."""
 
     objective: Objective
+    space: Subspace
     axes: Array
 
     @classmethod
@@ -84,7 +85,7 @@ class Landscape:
         if choice.by_differences:  # theory wants the best derivatives that can be had
             choice = replace(choice, gradient="central")
         space, axes = exact_search(run, component)
-        return cls(choice.bind(space.matrix, h=None), axes)
+        return cls(choice.bind(space.matrix, h=None), space, axes)
 
     @cached_property
     def ignores_length(self) -> bool:

@@ -35,6 +35,15 @@ def _start_without_variance(run: Evidence, settings: Settings) -> Reason | None:
     return None
 
 
+def _wrong_objective(run: Evidence, settings: Settings) -> Reason | None:
+    if not settings.objective or not run.flaw_in_objective:
+        return None
+    return Reason(
+        f"The objective {settings.objective.name} is not least at PC{run.component}: "
+        f"{run.flaw_in_objective}. So minimising it does not give that component."
+    )
+
+
 def _earlier_component(run: Evidence, settings: Settings) -> Reason | None:
     deflated = settings.solver.kind == "iterative" and run.status == "converged"
     if deflated and run.inherited_error >= min(run.error / 2, 1):
@@ -166,6 +175,7 @@ def rounded(value: float) -> float:
 
 _SUSPECTS: tuple[Callable[[Evidence, Settings], Reason | None], ...] = (
     _start_without_variance,
+    _wrong_objective,
     _earlier_component,
     _start_on_another_eigenvector,
     _solvers_own,

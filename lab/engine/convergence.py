@@ -1,7 +1,6 @@
 """How one component's error fell: the rate that was measured, beside the one that was predicted."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +8,14 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.core.directions import angle_between
 from lab.engine import rates
-from lab.engine.driver import first_steps, starts_and_spaces
+from lab.engine.jacobian import is_memoryless
 from lab.engine.record import MARKS, Record
 from lab.engine.reference import Target, lengths
-from lab.engine.run import Run, Search
+from lab.engine.run import Run
 from lab.engine.solution import Solution
+from lab.engine.swings import two_term_rates
 from lab.engine.theory import Prediction
+from lab.objectives.common.derivatives import BEST_H
 
 CLOSING_STEPS = 4  # an order above 1 shows only in a run's last steps
 
@@ -52,8 +53,12 @@ class Convergence:
     @cached_property
     @np.errstate(all="ignore")
     def measured_rate(self) -> Array:
-        """With many variables, an update without memory is measured part by part."""
+        """Optimisers with a theory, and updates without memory, are measured part by part."""
         fit = self.fit
+        if self._may_swing:
+            seen = self.steps, self.errors, self._noise
+            rate = two_term_rates(self.record, self.target, self.component, *seen)
+            return np.where(np.isnan(rate), fit.rate, rate)
         fitted = np.flatnonzero(~np.isnan(fit.rate))
         has_parts = len(self.target.spectrum) > 2 and len(fitted)
         if not has_parts or not is_memoryless(self.runs[fitted[0]]):
@@ -66,6 +71,24 @@ class Convergence:
             steps = np.ptp(fit.span[:, runs], axis=0)
             rate[runs] = rates.slowest_part(before, after, steps, fit.floor[runs] / 3)
         return np.where(rate < 1, rate, fit.rate)
+
+    @property
+    def _may_swing(self) -> bool:
+        solver = self.settings.solver
+        return solver.form.first == "objective" and solver.rate is not None
+
+    @property
+    def _noise(self) -> Array:
+        """How far rounding can move the error in one step, in radians."""
+        noise = np.asarray(1e-15 / self.target.share_of_top)
+        if not self.settings.by_differences:
+            return noise
+        options = self.settings.options
+        given = np.array([run.settings.options["h"] for run in self.runs], dtype=float)
+        h = np.where(np.isnan(given), BEST_H[options["gradient"]], given / self.length)
+        # A steady bias is mostly harmless, but the error must still be falling where it is read.
+        bias = h if options["gradient"] == "forward" else h**2
+        return np.asarray(np.maximum(noise / 4 / h, bias / 1e3))
 
     @np.errstate(all="ignore")
     def predicted_steps_to(self, angle: Array | float) -> Array:
@@ -86,7 +109,8 @@ class Convergence:
         Without memory, each part has a rate of its own, and the predicted rate is the slowest.
         """
         rate, spectrum = self.prediction.rate, self.target.spectrum
-        if len(spectrum) <= 2 or self.settings.solver.rate_is_bound or not (rate < 1).any():
+        solver = self.settings.solver
+        if len(spectrum) <= 2 or not solver.rate or solver.rate_is_bound or not (rate < 1).any():
             return None
         if not is_memoryless(self.runs[int(np.argmax(rate < 1))]):
             return None
@@ -157,19 +181,6 @@ class Convergence:
         """Each run's iterate at its own one of the marks, as columns."""
         slots = ((self.marks.steps == steps) & self.exists).argmax(axis=0)
         return np.asarray(self.marks.iterates[slots, :, self.marks.runs].T)
-
-
-def is_memoryless(run: Run) -> bool:
-    """Whether the solver, begun again from one of its iterates, goes on exactly as before."""
-    if run.settings.solver.kind != "iterative":
-        return False
-    (starts,), (space,) = starts_and_spaces([run])
-    search = Search(run, space, space.restrict(starts[:, 0]))
-    whole = first_steps(search, 4).iterates
-    if len(whole) < 5:
-        return False
-    resumed = first_steps(replace(search, start=whole[2]), 2).iterates
-    return bool(np.abs(resumed[-1] - whole[-1]).max() <= 1e-9 * np.abs(whole[-1]).max())
 
 
 def _no_steps(runs: Sequence[Run]) -> Record:

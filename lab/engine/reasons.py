@@ -10,6 +10,7 @@ from lab.core.reason import Evidence, Reason, Remedy
 from lab.engine.causes import angle_text, find_cause
 from lab.engine.judge import Judgement
 from lab.engine.mistakes import slip_in_direction, slip_in_variance
+from lab.engine.objective_causes import flaw_in_objective
 from lab.engine.settings import Settings
 from lab.engine.status import ANSWERED, ENDED, NOT_FINITE, STATUSES
 
@@ -120,6 +121,13 @@ def _mistake(judgement: Judgement, place: int) -> str | None:
     return f"{seen} {slip_in_variance(run, component, claimed, eigenvalue) or ''}".rstrip()
 
 
+def _flaw_in_objective(judgement: Judgement, run: int) -> str:
+    if judgement.agrees[run]:
+        return ""
+    last_iterate = judgement.convergence.record.last.iterates[0, :, run]
+    return flaw_in_objective(judgement.solution.runs[run], judgement.component, last_iterate)
+
+
 def _evidence(judgement: Judgement, run: int) -> Evidence:
     convergence, target = judgement.convergence, judgement.target
     prediction, start = convergence.prediction, convergence.start
@@ -148,5 +156,6 @@ def _evidence(judgement: Judgement, run: int) -> Evidence:
         measured_rate=convergence.measured_rate[run],
         predicted_steps=convergence.predicted_steps[run],
         stable_below=prediction.stable_below[run],
+        flaw_in_objective=_flaw_in_objective(judgement, run),
         rate_if=partial(prediction.rate_if, run),
     )

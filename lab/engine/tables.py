@@ -65,7 +65,7 @@ def _summary(judgement: Judgement) -> Columns:
         "stability_boundary": convergence.prediction.stable_below,
         "best_step": convergence.prediction.best_step,
         "measured_rate": convergence.measured_rate,
-        "measured_order": convergence.fit.order,
+        "measured_order": np.where(convergence.measured_rate < 1, 1, convergence.fit.order),
         "predicted_steps": convergence.predicted_steps,
         "steps_to_agree": judgement.steps_to_agree,
         "predicted_steps_to_agree": convergence.predicted_steps_to(settings.agree_within_rad),

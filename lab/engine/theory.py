@@ -1,6 +1,7 @@
 """What theory predicts for each run. It may use the true spectrum and the last iterate."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.engine.bowls import bowls
+from lab.engine.jacobian import is_memoryless, jacobian_rates
 from lab.engine.lockstep.functions import for_each_run
 from lab.engine.reference import Target
 from lab.engine.run import Run, option_columns
@@ -26,6 +28,9 @@ class Prediction:
     @cached_property
     def rate(self) -> Array:
         """The factor by which the angle shrinks each step, near the answer."""
+        if self._goes_by_jacobian:
+            rates = jacobian_rates(self.runs, self.component, self.length)
+            return np.where(self.target.unique, rates, np.nan)
         return self._for_each_run(self.solver.rate)
 
     @cached_property
@@ -46,12 +51,25 @@ class Prediction:
 
     def rate_if(self, run: int, changes: Mapping[str, Any]) -> float:
         """One run's rate, had these options of the solver been changed."""
+        if self._goes_by_jacobian:
+            settings = self.runs[run].settings
+            settings = replace(settings, options={**settings.options, **changes})
+            changed = replace(self.runs[run], settings=settings)
+            return float(jacobian_rates([changed], self.component, self.length[[run]])[0])
         if not self._has(self.solver.rate):
             return np.nan
         facts = {name: values[..., run] for name, values in self._facts.items()}
         return float(
             self._ask(self.solver.rate, **facts, **{**self.runs[run].settings.options, **changes})
         )
+
+    @cached_property
+    def _goes_by_jacobian(self) -> bool:
+        """A built-in declares whatever theory it has. A user's update may have one unawares."""
+        solver = self.solver
+        is_users = not str(getattr(solver.function, "__module__", "")).startswith("lab.solvers.")
+        may_have_one = is_users and solver.rate is None and not self.runs[0].settings.may_be_noisy
+        return may_have_one and len(self.target.spectrum) > 1 and is_memoryless(self.runs[0])
 
     @cached_property
     def _facts(self) -> dict[str, Array]:

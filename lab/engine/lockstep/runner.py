@@ -74,8 +74,10 @@ class Lockstep:
         self, searches: Sequence[Search], places: Array, record: Record, every_step: bool
     ) -> None:
         self.searches, self.places, self.record = searches, places, record
-        self.every_step = every_step
         self.settings = searches[0].run.settings
+        # With an estimated gradient, an optimiser's rate is read from early steps in a row.
+        is_rough = self.settings.by_differences and self.settings.solver.form.first == "objective"
+        self.every_step = every_step or is_rough
         self.convoy, self.tally = Convoy(len(searches)), Tally()
         self.S = self._gather([search.space.matrix for search in searches])
         self.start = self._gather([search.start for search in searches])

@@ -16,6 +16,13 @@ GOLDEN = (5**0.5 - 1) / 2
 SECTIONS = 30  # enough for six digits
 
 
+def largest_root(b: Any, c: Any) -> Any:
+    """The size of the larger root of z² + bz + c. Complex roots both have the size √c."""
+    discriminant = b * b - 4 * c
+    real_root = (np.abs(b) + np.sqrt(np.abs(discriminant))) / 2
+    return np.where(discriminant < 0, np.sqrt(np.abs(c)), real_root)
+
+
 @dataclass(frozen=True)
 class Polynomial:
     coefficients: Callable[..., tuple[Any, Any]]  # b and c, from αh and the optimiser's options
@@ -24,18 +31,12 @@ class Polynomial:
         """What the optimiser's decorator should declare."""
         return {"rate": self.rate, "stable_below": self.stable_below, "best_step": self.best_step}
 
-    def largest_root(self, alpha_h: Any, **options: Any) -> Any:
-        b, c = self.coefficients(alpha_h, **options)
-        discriminant = b * b - 4 * c
-        real_root = (np.abs(b) + np.sqrt(np.abs(discriminant))) / 2
-        return np.where(discriminant < 0, np.sqrt(np.abs(c)), real_root)
-
     def rate(self, theory: Theory, *, step_size: Any, **options: Any) -> Any:
         """The angle's rate. If the length is unstable, the angle has none, and this is above 1."""
         bowl = theory.bowl
         alpha = bowl.natural_step if step_size is None else step_size
         flattest, steepest, along = (
-            self.largest_root(alpha * h, **options)
+            largest_root(*self.coefficients(alpha * h, **options))
             for h in (bowl.flattest, bowl.steepest, bowl.along)
         )
         across = np.maximum(flattest, steepest)
@@ -54,8 +55,8 @@ class Polynomial:
 
         def slowness(alpha_h: Any) -> Any:
             # Complex roots have one size over a range of steps. This term picks out its middle.
-            b, _ = self.coefficients(alpha_h * shares, **options)
-            return np.max(self.largest_root(alpha_h * shares, **options) + 1e-7 * abs(b), axis=0)
+            b, c = self.coefficients(alpha_h * shares, **options)
+            return np.max(largest_root(b, c) + 1e-7 * abs(b), axis=0)
 
         limit = self._limit(**options) * np.ones_like(greatest)
         return golden_section(slowness, 0 * limit, limit) / greatest
