@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.harness import Result, duration
 
-SUITES = ("main_job", "sweeps", "analysis", "classroom", "explorer", "lessons")
+SUITES = ("main_job", "sweeps", "optimisers", "analysis", "classroom", "explorer", "lessons")
 
 
 def standing(result: Result) -> str:
