@@ -10,7 +10,7 @@ about: >
 
 data: {name: spectrum, n: 4000, d: 12, ratio: 0.6, exact: false}
 solvers:
-  - {name: oja, batches: 100, step_size: 0.08, tol: 0, max_steps: 5000}
+  - {name: oja, batches: 100, tol: 0, max_steps: 5000}
   - {name: vr_pca, batches: 100}
 show: [population_error]
 

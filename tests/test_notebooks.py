@@ -111,7 +111,6 @@ def test_a_mistake_in_an_experiment_is_pointed_at_and_nothing_is_written(tmp_pat
     assert "line 2" in capsys.readouterr().err and not (tmp_path / "out").exists()
 
 
-@pytest.mark.skip(reason="A fit has no plot method yet")
 def test_a_lesson_and_plots_in_a_kernel(course):
     sources = [
         "import matplotlib.pyplot as plt\nlab.run_experiment('duality')",
@@ -133,7 +132,6 @@ def test_a_lesson_and_plots_in_a_kernel(course):
     assert [len(shown(cell, "image/png")) for cell in (one, two, mine)] == [1, 2, 1]
 
 
-@pytest.mark.skip(reason="A fit has no plot method yet")
 def test_the_tour_runs(course):
     cells = execute(code_cells(course / "tour.ipynb"), course)
     printed = "".join(output.get("text", "") for cell in cells for output in cell.outputs)

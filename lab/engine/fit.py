@@ -89,6 +89,12 @@ class Fit:
         tied = [not each.target.unique[0] for each in self._judgements]
         return int(np.argmax(troubled if any(troubled) else tied))
 
+    def plot(self, view: str = "convergence", ax: Any = None, **options: Any) -> Any:
+        """Draw a view into a new pyplot figure and return it, or into `ax` and return that."""
+        from lab.views.plotting import plot_fit
+
+        return plot_fit(self, view, ax, **options)
+
     def __repr__(self) -> str:
         return printable(
             f"<Fit by {self.solver.name}: {self.status} after {self.steps:,} steps, "
