@@ -1,16 +1,16 @@
 title: Where more steps stop helping
 about: >
-  Oja's rule learns from a few rows at a time. It gets close within a few passes, and then
-  crawls, because the noise in its gradient never fades. VR-PCA cancels that noise with one full
-  product each epoch, and keeps converging.
+  Oja's rule learns from a few rows at a time. With a fixed step it gets close within ten passes,
+  and then only jitters, because the noise in its gradient never fades. VR-PCA cancels that noise
+  with one full product each epoch, and keeps converging.
 
 
-  But the rows are only a sample, and their PC1 is not the population's. Once a solver is nearer
-  to the sample's answer than that is to the truth, further digits describe this sample alone.
+  But the rows are only a sample, and their PC1 is not the population's. Once a solver is nearer to
+  the sample's answer than that is to the truth, further digits describe this sample alone.
 
 data: {name: spectrum, n: 4000, d: 12, ratio: 0.6, exact: false}
 solvers:
-  - {name: oja, batches: 100, tol: 0, max_steps: 5000}
+  - {name: oja, batches: 100, step_size: 0.01, tol: 0, max_steps: 5000}
   - {name: vr_pca, batches: 100}
 show: [population_error]
 
@@ -20,7 +20,7 @@ expect:
     - {table: population_error_ends, where: {solver: oja}, column: to_sample_rad, above: 1e-4}
     - {table: population_error_ends, column: to_population_rad, above: 0.02, below: 0.15}
     - {table: population_error_ends, column: sampling_error_rad, above: 0.02, below: 0.15}
-    - {table: population_error_ends, column: enough_passes, below: 8}
+    - {table: population_error_ends, column: enough_passes, below: 10}
 
 questions:
   - text: >-

@@ -113,8 +113,9 @@ def test_a_mistake_in_an_experiment_is_pointed_at_and_nothing_is_written(tmp_pat
 
 def test_a_lesson_and_plots_in_a_kernel(course):
     sources = [
-        "import matplotlib.pyplot as plt\nlab.run_experiment('duality')",
-        "before = dict(plt.rcParams)\nfit = lab.solve(lab.load('six_points'), 'power')\nfit.plot()",
+        "%matplotlib inline\nimport matplotlib.pyplot as plt\nbefore = dict(plt.rcParams)",
+        "lab.run_experiment('duality')",
+        "fit = lab.solve(lab.load('six_points'), 'power')\nfit.plot()",
         "outcome.plot('cloud')\nlab.pca(lab.load('iris')).plot('biplot')\nprint('done')",
         "_, axes = plt.subplots(1, 2)\nfit.plot('variance', ax=axes[0])\n"
         "assert outcome.plot('cloud', ax=axes[1]) is axes[1]\nplt.show()",
@@ -122,7 +123,7 @@ def test_a_lesson_and_plots_in_a_kernel(course):
     ]
     lesson = code_cells(course / "worked_example.ipynb")
     cells = execute([*lesson, *map(new_code_cell, sources)], course)
-    *_, first, changed, _, whole, one, two, mine, _ = cells
+    *_, first, changed, _, _, whole, one, two, mine, _ = cells
 
     assert "5.55341" in shown(first, "text/html")[0] and "4.62784" in shown(changed, "text/html")[0]
     (page,) = shown(whole, "text/html")
@@ -135,7 +136,7 @@ def test_a_lesson_and_plots_in_a_kernel(course):
 def test_the_tour_runs(course):
     cells = execute(code_cells(course / "tour.ipynb"), course)
     printed = "".join(output.get("text", "") for cell in cells for output in cell.outputs)
-    assert "too small" in printed and "three components, in any units" in printed
+    assert "° from the SVD" in printed and "three components, in any units" in printed
     for cell in cells:
         assert len(shown(cell, "image/png")) == cell.source.count("plt.show()")
 

@@ -88,3 +88,29 @@ def test_the_calculation_and_small_matrices_are_text_on_the_page(exhibit_of):
     assert "λ₁\xa0=\xa05.55341" in " ".join(section.tables["The calculation"]["result"])
     S = exhibit_of(outcome, "deflation").section(None, []).tables["S"]
     assert S == {"": ["x", "y"], "x": ["3.500", "2.670"], "y": ["2.670", "2.082"]}
+
+
+@pytest.mark.parametrize(
+    "make, view",
+    [
+        (lambda X: lab.solve(X, "power"), "convergence"),
+        (lambda X: lab.compare(X, ["power"]), "convergence"),
+        (lab.pca, "scree"),
+        (lab.pca, "cloud"),
+    ],
+    ids=["fit", "outcome", "analysis", "an analysis's points"],
+)
+def test_every_result_plots_into_the_users_axes(six_points, make, view):
+    result, (_, axes) = make(six_points), plt.subplots()
+    assert result.plot(view, ax=axes) is axes and axes.has_data()
+    assert result.plot(view, title="Mine").get_suptitle() == "Mine"
+    with pytest.raises(lab.InputError, match="Did you mean 'cloud'"):
+        result.plot("clod")
+
+
+def test_a_fit_draws_its_own_iterates(six_points):
+    fit = lab.solve(six_points, "gradient_ascent")
+    drawn = [line.get_ydata() for line in fit.plot().axes[0].lines]
+    assert any(list(errors) == list(fit.history["angle_error_rad"]) for errors in drawn)
+    with pytest.raises(lab.InputError, match=r"lab\.pca\(X\)\.plot\('biplot'\)"):
+        fit.plot("biplot")
