@@ -27,7 +27,8 @@ class Evidence:
     error: float  # the angle to the SVD
     start_error: float
     inherited_error: float  # the largest error among the earlier components
-    is_falling: bool  # whether the error was still falling steadily at the end
+    late_fall: float  # the error in the last quarter of the steps, over that in the middle half
+    is_falling: bool  # whether that is a steady fall
     is_erratic: bool  # whether it was going up and down
     is_quiet: bool  # whether its last steps each turned it by far less than its error
     residual: float

@@ -11,9 +11,11 @@ from lab.core.reason import Evidence, Reason, Remedy
 from lab.engine.settings import STEP_LIMIT, Settings, own_options
 from lab.engine.status import ANSWERED, ENDED, NOT_FINITE
 from lab.engine.step_sizes import mistuned_step
+from lab.engine.stopping import NOISY_STEPS
 
 NEW_START: Remedy = {"start": None}
 SMALL_GAP = 0.02
+NARROW = 200  # the greatest curvature over the least
 
 
 def find_cause(run: Evidence, settings: Settings) -> Reason:
@@ -82,6 +84,8 @@ def _loose_tolerance(run: Evidence, settings: Settings) -> Reason | None:
     explains_it = run.residual >= math.sin(2 * run.error) * run.gap / 4
     if not stopped_by_tol or not explains_it or (run.rival and run.residual < 1e-6):
         return None
+    if settings.solver.finds_any_eigenvector and run.error > math.pi / 4:
+        return None  # it may have been on its way to another
     needed = rounded(settings.agree_within_rad * run.gap / 10)
     if needed < 1e-15 / run.share_of_top:
         return _squaring(run, settings) or Reason(_gap_text(run), {"solver": "svd"})
@@ -116,7 +120,8 @@ def _finite_differences(run: Evidence, settings: Settings) -> Reason | None:
         return None
     due = math.tan(run.start_error) * min(run.rate, 1) ** run.steps
     is_stuck = run.status != "max_steps" and run.rate < 1 - 1e-9
-    if not (is_stuck or due < run.error / 10 or (math.isnan(run.rate) and not run.is_falling)):
+    has_levelled = math.isnan(run.rate) and not run.late_fall < 0.9 and run.error < run.start_error
+    if not (is_stuck or due < run.error / 10 or has_levelled):
         return None
     remedy: dict[str, Any] = {"h": None} if settings.options.get("h") is not None else {}
     forward = [
@@ -125,6 +130,25 @@ def _finite_differences(run: Evidence, settings: Settings) -> Reason | None:
     remedy = remedy or dict.fromkeys(forward, "central")
     cause = "That is the finite-difference floor: the estimated gradient cannot point any closer."
     return Reason(cause, remedy if settings.objective else {})
+
+
+def _narrow_valley(run: Evidence, settings: Settings) -> Reason | None:
+    """An option of the objective that makes it far steeper along w than any variance does."""
+    objective = settings.objective
+    if objective is None or objective.formula.curvatures is None or run.status == "converged":
+        return None
+    own = {name: settings.options[name] for name in objective.formula.options.parameters}
+    given = [name for name in own if name in settings.in_data_units]
+    if not given:
+        return None
+    across, along = objective.formula.curvatures(run.eigenvalue, 0.0, 1.0, **own)
+    if along < NARROW * across:
+        return None
+    return Reason(
+        f"The {given[0]} {own[given[0]]:g} is too large: it makes the objective curve at least "
+        f"{along / across:.2g} times as sharply along w as across it, so every step must be short.",
+        dict.fromkeys(given),
+    )
 
 
 def _as_asked(run: Evidence, settings: Settings) -> Reason | None:
@@ -146,9 +170,11 @@ def _cut_short(run: Evidence, settings: Settings) -> Reason | None:
 
 
 def _out_of_steps(run: Evidence, settings: Settings) -> Reason | None:
-    is_on_its_way = run.is_falling or run.measured_rate < 1 or (run.rate < 1 and run.steps < 64)
+    is_on_its_way = run.is_falling or run.measured_rate < 1 or run.steps < run.predicted_steps
     if run.status != "max_steps":
         return None
+    if not is_on_its_way and run.is_erratic and settings.may_be_noisy:
+        return Reason("It samples the rows, and its error goes up and down with that noise.")
     if not is_on_its_way:
         return Reason("Its error goes up and down, with no steady fall." if run.is_erratic else "")
 
@@ -158,11 +184,23 @@ def _out_of_steps(run: Evidence, settings: Settings) -> Reason | None:
     elif settings.solver.kind == "block" and run.share_of_top * run.gap < 0.01:
         share = f"{100 * run.share_of_top * run.gap:.2g}%"
         cause = f"The gap below this component is small: {share} of the first eigenvalue."
-    more = 10 * max(settings.max_steps, 10)
     if math.isfinite(run.predicted_steps):
         cause += f" Theory asks for about {rounded(run.predicted_steps):,.10g} steps."
-        more = max(int(rounded(1.5 * run.predicted_steps)), 2 * settings.max_steps)
-    return Reason(cause, {"max_steps": more} if more <= STEP_LIMIT else {"solver": "svd"})
+    fewest = 2 * NOISY_STEPS if settings.solver.sublinear else 50
+    more = max(1.5 * _steps_needed(run, settings), 2 * settings.max_steps, fewest)
+    if more > STEP_LIMIT:
+        return Reason(f"{cause} At this pace it would pass the limit on steps.", {"solver": "svd"})
+    return Reason(cause, {"max_steps": int(rounded(more))})
+
+
+def _steps_needed(run: Evidence, settings: Settings) -> float:
+    """Theory's count, or else the one at which the run's late pace would bring it to agree."""
+    if math.isfinite(run.predicted_steps):
+        return run.predicted_steps
+    if run.agrees or not 0 < run.late_fall < 1:
+        return 5 * run.steps
+    falls = math.log(settings.agree_within_rad / 10 / run.error) / math.log(run.late_fall)
+    return run.steps * max(1 + falls / 2, 5)  # the late fall took half of the steps
 
 
 def _gap_text(run: Evidence) -> str:
@@ -185,6 +223,7 @@ _SUSPECTS: tuple[Callable[[Evidence, Settings], Reason | None], ...] = (
     mistuned_step,
     _finite_differences,
     _as_asked,
+    _narrow_valley,
     _cut_short,
     _out_of_steps,
 )

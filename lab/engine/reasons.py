@@ -15,6 +15,7 @@ from lab.engine.settings import Settings
 from lab.engine.status import ANSWERED, ENDED, NOT_FINITE, STATUSES
 
 REMARKABLE_LENGTH = 1e6  # times the start's, or its reciprocal
+SETTLING_STEPS = 50  # before which ups and downs say nothing
 TIE = "Eigenvalues tie here, so the direction is not unique: any in their eigenspace is right."
 
 
@@ -97,6 +98,8 @@ def _what_happened(run: Evidence) -> str:
         return f"The solver ended by itself after {run.steps:,} steps, {off}.{words}"
     if run.status == "diverged":
         return f"After {run.steps:,} steps it keeps jumping, {off}."
+    if run.status == "stalled" and run.is_erratic:
+        return f"After {run.steps:,} steps it only jitters, {off}."
     if run.status == "stalled":
         return f"It stopped moving {off}."
     if run.status == "max_steps":
@@ -132,17 +135,19 @@ def _evidence(judgement: Judgement, run: int) -> Evidence:
     convergence, target = judgement.convergence, judgement.target
     prediction, start = convergence.prediction, convergence.start
     rises, late_fall = convergence.rises[run], convergence.late_fall[run]
+    steps = int(convergence.record.ends[run])
     return Evidence(
         component=judgement.component + 1,
         status=STATUSES[judgement.status[run]],
         agrees=bool(judgement.agrees[run]),
         message=judgement.solution.message[run, judgement.component],
-        steps=int(convergence.record.ends[run]),
+        steps=steps,
         error=judgement.error[run],
         start_error=convergence.errors[0, run],
         inherited_error=judgement.inherited_error[run],
-        is_falling=bool(late_fall < (1 if rises == 0 else 0.25) - 1e-13),
-        is_erratic=bool(rises >= 2 and not late_fall < 0.25),
+        late_fall=late_fall,
+        is_falling=bool(late_fall < (1 - 1e-13 if rises == 0 or steps < SETTLING_STEPS else 0.25)),
+        is_erratic=bool(rises >= 2 and steps >= SETTLING_STEPS and not late_fall < 0.25),
         is_quiet=bool(convergence.last_turn[run] < judgement.error[run] / 300),
         residual=convergence.record.last.residual[0, run],
         start_residual=start.residual[0, run],

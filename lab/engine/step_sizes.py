@@ -19,17 +19,12 @@ def mistuned_step(run: Evidence, settings: Settings) -> Reason | None:
 
 
 def _candidates(settings: Settings) -> list[str]:
-    """The solver's options in the data's units or, if it marks none, every positive number."""
+    """The solver's positive real options, with those in the data's units first."""
     options = settings.solver.options
-    numbers = [
-        name
-        for name in options.parameters
-        if type(settings.options[name]) in (int, float) and settings.options[name] > 0
-    ]
-    if options.in_data_units:
-        return [name for name in numbers if name in options.in_data_units]
-    is_users = settings.objective is None or settings.solver.rate is None
-    return [name for name in numbers if is_users and name not in options.whole_numbers]
+    real = [name for name in options.parameters if name not in options.whole_numbers]
+    numbers = [name for name in real if type(settings.options[name]) in (int, float)]
+    positive = [name for name in numbers if settings.options[name] > 0]
+    return sorted(positive, key=lambda name: name not in options.in_data_units)
 
 
 def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
@@ -55,12 +50,14 @@ def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
     def rate_at(factor: float) -> float:
         return run.rate_if({name: value * factor})
 
+    if not is_marked and run.rate < 0.99:
+        return None  # an option of unknown meaning is blamed only for a crawl, or for worse
     if run.rate > 0.9 and rate_at(0.9) < run.rate - 1e-12:
         factor = next((each for each in (0.5, 0.1, 1e-2, 1e-3, 1e-6) if rate_at(each) < 1), None)
         overshoot = "each step overshoots nearly as far as it corrects, or further"
         return reason("large", overshoot, factor) if factor or has_default_rule else None
     better = run.rate_if({name: None}) if has_default_rule else rate_at(10)
-    if run.rate <= 1 and 1 - run.rate < (1 - better) / 2 and (is_marked or run.rate > 0.99):
+    if run.rate <= 1 and 1 - run.rate < (1 - better) / 2:
         return reason("small", _crawl(run), 10)
     if is_marked and run.status == "diverged" and not run.rate < 1:
         return reason("large", "w never settles", 0.1)

@@ -52,8 +52,10 @@ def rayleigh_quotient(S: Array, w: Array, *, warm_start: bool = True) -> Iterate
             warm_steps += 1
             yield w
     while True:
-        shifted = S / variance(S, w) - np.eye(len(w))  # dividing by σ² cancels the units
-        with suppress(np.linalg.LinAlgError):  # singular: σ² is an eigenvalue already
+        # σ² meets λ to the last bit well before w is done, and S − λI has no inverse.
+        shift = variance(S, w) * (1 + 1e-14)
+        shifted = S / shift - np.eye(len(w))  # dividing by the shift cancels the units
+        with suppress(np.linalg.LinAlgError):
             solution = np.linalg.solve(shifted, w)
             same_side = np.copysign(1, solution @ w)
             w = same_side * solution / np.linalg.norm(solution)
