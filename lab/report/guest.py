@@ -23,6 +23,7 @@ class GuestPanel:
     def __init__(self, given: Sequence[Axes]) -> None:
         self._given = list(given)
         self._figure: Any = given[0].figure
+        self._place = given[0].get_subplotspec()
         self.axes: list[Axes] = []
 
     def __getattr__(self, name: str) -> Any:
@@ -43,16 +44,20 @@ class GuestPanel:
         return (table.squeeze() if table.size > 1 else made[0]) if squeeze else table
 
     def add_gridspec(self, nrows: int = 1, ncols: int = 1, **grid: Any) -> GridSpecFromSubplotSpec:
-        first = self._given[0]
-        place = first.get_subplotspec()
+        first, place = self._given[0], self._place
         if place is None:  # it was placed by hand
             left, bottom, right, top = first.get_position().extents
-            place = GridSpec(1, 1, self._figure, left, bottom, right, top)[0]
+            place = self._place = GridSpec(1, 1, self._figure, left, bottom, right, top)[0]
         if first.figure.figure.get_layout_engine() is None:
             grid = {"wspace": 0.45, "hspace": 0.55} | grid  # room for the labels
         return place.subgridspec(nrows, ncols, **grid)
 
-    def add_subplot(self, place: SubplotSpec | None = None) -> Axes:
+    def add_subplot(self, *where: Any) -> Axes:
+        """`where` is a place in a grid, or rows, columns and a number as in matplotlib."""
+        place = where[0] if where else None
+        if place is not None and not isinstance(place, SubplotSpec):
+            rows, columns, number = where if len(where) == 3 else map(int, str(place))
+            place = self.add_gridspec(rows, columns)[number - 1]
         if len(self.axes) < len(self._given):
             axes = self._given[len(self.axes)]
             if place is not None and self.has_one_axes:

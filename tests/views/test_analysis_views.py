@@ -60,3 +60,8 @@ def test_the_heat_map_of_a_wide_table_shows_the_variables_that_matter():
     names = [label.get_text() for label in axes.get_yticklabels()]
     assert len(names) == 30
     assert "x322" in names
+
+
+def test_the_table_of_losses_reaches_the_number_that_is_kept():
+    X = np.random.default_rng(0).standard_normal((60, 20))
+    assert find_view("variance_lost")(lab.pca(X, 16)).shown["k"].max() == 16

@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 
 import lab
+from lab.views.exhibit import Exhibit
 from lab.views.plotting import plot
+from lab.views.registry import Drawing
 
 
 @pytest.fixture(scope="module")
@@ -114,3 +116,15 @@ def test_a_fit_draws_its_own_iterates(six_points):
     assert any(list(errors) == list(fit.history["angle_error_rad"]) for errors in drawn)
     with pytest.raises(lab.InputError, match=r"lab\.pca\(X\)\.plot\('biplot'\)"):
         fit.plot("biplot")
+
+
+def test_a_users_own_view_can_number_its_plots():
+    def draw(panel):
+        panel.add_subplot(121).plot([1, 2])
+        panel.add_subplot(1, 2, 2).plot([2, 1])
+
+    figure, (top, bottom) = plt.subplots(2)
+    Exhibit("mine", "Mine", {"": Drawing(None, draw, "")}).plot(bottom)
+    second = figure.axes[2]
+    assert bottom.bbox.x1 < second.bbox.x0 and second.bbox.x1 == pytest.approx(top.bbox.x1)
+    assert bottom.has_data() and second.bbox.y1 < top.bbox.y0
