@@ -14,7 +14,7 @@ from lab.core.printing import printable
 from lab.core.problem import Problem
 from lab.engine.driver import find_components
 from lab.engine.judge import VERDICTS, Judgement, judge
-from lab.engine.reasons import explain
+from lab.engine.reasons.explanation import explain
 from lab.engine.run import Run
 from lab.engine.settings import check_fits, check_k, configure
 from lab.engine.solution import Solution

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from lab.core.arrays import EPS, Array
-from lab.engine.convergence import Convergence
+from lab.engine.rates.convergence import Convergence
 from lab.engine.record import MARKS
 from lab.engine.reference import Target
 from lab.engine.solution import Solution

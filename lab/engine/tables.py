@@ -6,9 +6,9 @@ import numpy as np
 
 from lab.core.arrays import Array, Columns
 from lab.core.directions import heading_degrees
-from lab.engine.bowls import totals_left
 from lab.engine.judge import Judgement
-from lab.engine.reasons import reason_texts
+from lab.engine.rates.bowls import totals_left
+from lab.engine.reasons.explanation import reason_texts
 from lab.engine.record import Stretch
 from lab.engine.reference import lengths
 from lab.engine.run import option_columns

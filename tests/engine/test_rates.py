@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lab
-from lab.engine.rates import fit_rates, measured_rate
+from lab.engine.rates.fitting import fit_rates, measured_rate
 
 
 @given(rate=st.floats(0.05, 0.99), floor=st.sampled_from([0, 1e-12, 1e-9, 1e-7]))

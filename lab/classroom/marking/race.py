@@ -17,7 +17,7 @@ from lab.core.problem import Problem
 from lab.core.user_code import names_a_file
 from lab.data.sets import load_data_set
 from lab.engine.fit import solve
-from lab.engine.rates import measured_rate
+from lab.engine.rates.fitting import measured_rate
 from lab.report import style
 from lab.report.page import Section
 

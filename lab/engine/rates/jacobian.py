@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.engine.bowls import exact_search
 from lab.engine.driver import first_steps, starts_and_spaces
 from lab.engine.lockstep.functions import for_each_run
 from lab.engine.lockstep.runner import FEWEST_RUNS, MOST_VARIABLES
+from lab.engine.rates.bowls import exact_search
 from lab.engine.run import Run, Search, option_columns
 from lab.engine.stepper import call
 from lab.objectives.common.bound import generic_direction

@@ -7,14 +7,14 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.directions import angle_between
-from lab.engine import rates
-from lab.engine.jacobian import is_memoryless
+from lab.engine.rates import fitting
+from lab.engine.rates.jacobian import is_memoryless
+from lab.engine.rates.swings import two_term_rates
+from lab.engine.rates.theory import Prediction
 from lab.engine.record import MARKS, Record
 from lab.engine.reference import Target, lengths
 from lab.engine.run import Run
 from lab.engine.solution import Solution
-from lab.engine.swings import two_term_rates
-from lab.engine.theory import Prediction
 from lab.objectives.common.derivatives import BEST_H
 
 CLOSING_STEPS = 4  # an order above 1 shows only in a run's last steps
@@ -31,7 +31,7 @@ class Convergence:
         self.marks, self.exists = self.record.sample(MARKS, CLOSING_STEPS, ["iterates"])
         errors = target.angles(self.marks.iterates)
         # From here on, each run's own steps stand at the top of its column.
-        self.steps, self.errors = rates.closed_up(self.exists, self.marks.steps, errors)
+        self.steps, self.errors = fitting.closed_up(self.exists, self.marks.steps, errors)
 
         self.start = self.record.at_early_step(0)
         self.length = lengths(self.record.last.iterates)[0]
@@ -41,14 +41,14 @@ class Convergence:
 
     @cached_property
     @np.errstate(all="ignore")
-    def fit(self) -> rates.Measured:
+    def fit(self) -> fitting.Measured:
         # Rounding in S turns a component by about 1e-16 over its gap, as a share of λ₁.
-        floor = rates.ROUNDING_FLOOR / np.fmin(self.gap * self.target.share_of_top * 3, 1)
+        floor = fitting.ROUNDING_FLOOR / np.fmin(self.gap * self.target.share_of_top * 3, 1)
         if self.settings.by_differences:
-            floor = np.fmax(floor, rates.DIFFERENCE_FLOOR)
+            floor = np.fmax(floor, fitting.DIFFERENCE_FLOOR)
         if self.settings.solver.sublinear:  # it can look straight for a while, but has no rate
             floor[:] = np.inf
-        return rates.fit_rates(self.steps, self.errors, floor)
+        return fitting.fit_rates(self.steps, self.errors, floor)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -69,7 +69,7 @@ class Convergence:
             splits = (reference.split(w[:, runs], self.component) for w in (early, late))
             before, after = (across / along for along, across in splits)
             steps = np.ptp(fit.span[:, runs], axis=0)
-            rate[runs] = rates.slowest_part(before, after, steps, fit.floor[runs] / 3)
+            rate[runs] = fitting.slowest_part(before, after, steps, fit.floor[runs] / 3)
         return np.where(rate < 1, rate, fit.rate)
 
     @property
@@ -98,7 +98,7 @@ class Convergence:
         steps = np.ceil(np.log(angle / start) / np.log(rate))
         reachable = (rate < 1 - 1e-14) & (np.asarray(angle) > 0) & (start < 1e12)
         if self._starting_parts is not None:
-            steps = rates.steps_of_parts(*self._starting_parts, angle, most=steps)
+            steps = fitting.steps_of_parts(*self._starting_parts, angle, most=steps)
         return np.where(reachable, np.maximum(steps, start > angle), np.nan)
 
     @cached_property

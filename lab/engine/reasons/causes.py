@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from lab.core.reason import Evidence, Reason, Remedy
+from lab.engine.reasons.step_sizes import mistuned_step
 from lab.engine.settings import STEP_LIMIT, Settings, own_options
 from lab.engine.status import ANSWERED, ENDED, NOT_FINITE
-from lab.engine.step_sizes import mistuned_step
 from lab.engine.stopping import NOISY_STEPS
 
 NEW_START: Remedy = {"start": None}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.engine.bowls import Landscape
+from lab.engine.rates.bowls import Landscape
 from lab.engine.run import Run
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.reason import Evidence, Reason, Remedy
-from lab.engine.causes import angle_text, find_cause
 from lab.engine.judge import Judgement
-from lab.engine.mistakes import slip_in_direction, slip_in_variance
-from lab.engine.objective_causes import flaw_in_objective
+from lab.engine.reasons.causes import angle_text, find_cause
+from lab.engine.reasons.mistakes import slip_in_direction, slip_in_variance
+from lab.engine.reasons.objective_causes import flaw_in_objective
 from lab.engine.settings import Settings
 from lab.engine.status import ANSWERED, ENDED, NOT_FINITE, STATUSES
 

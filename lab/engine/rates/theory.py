@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.engine.bowls import bowls
-from lab.engine.jacobian import is_memoryless, jacobian_rates
 from lab.engine.lockstep.functions import for_each_run
+from lab.engine.rates.bowls import bowls
+from lab.engine.rates.jacobian import is_memoryless, jacobian_rates
 from lab.engine.reference import Target
 from lab.engine.run import Run, option_columns
 from lab.engine.settings import own_options

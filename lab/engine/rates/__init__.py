@@ -1,0 +1,1 @@
+"""How fast a run converged, and how fast theory says that it should."""

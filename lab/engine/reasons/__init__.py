@@ -1,0 +1,1 @@
+"""Why a run went wrong, and what to change."""
