@@ -166,6 +166,7 @@ def test_the_server_takes_no_code(client, cloud_a):
         (["years.csv"], "--exclude year"),
         (["--port", "70000"], "65535"),
         (["--solver", "mine.py:twise"], "Did you mean 'twice'"),
+        (["--solver", "mine.py:at_once"], "no path to draw"),
         (["--solver", "mine.py:twice", "--solver", "old/mine.py:twice"], "same name"),
     ],
 )
