@@ -1,9 +1,15 @@
 // The numbers beside the 2D view: the shares, the hand calculation and the scores.
 
 import { labels, rowCount } from "./cloud.js";
-import { $, clear, componentShares, fixed, html, number, percent, sayAnswer, showShares, showTable } from "./dom.js";
+import {
+  $, clear, componentShares, fixed, html, number, percent, sayAnswer, setChildren, showShares, showTable, tableRow,
+} from "./dom.js";
 
-const SCORE_ROWS = 200;
+const SPARE_ROWS = 4; // drawn beyond each end of the pane
+const ROW_EMS = 1.6; // as in style.css
+
+const pane = $("scores").parentNode;
+let drawScores = () => {}, revealed = null, view = { top: 0, height: 0, row: 22 };
 
 // S_xx is written with a subscript.
 const subscripted = (text) => text.split(/_([a-z]+)/).map((part, index) => index % 2 ? html("sub", {}, part) : part);
@@ -22,7 +28,7 @@ export function showCalculation(shown) {
   $("matrix").textContent = shown.matrix ?? "";
   if (!shown.steps) return clear("points-shares", "steps");
   showShares($("points-shares"), componentShares(shown.shares));
-  $("steps").replaceChildren(html("tbody", {}, ...shown.steps.map(stepRow)));
+  setChildren($("steps"), html("tbody", {}, ...shown.steps.map(stepRow)));
 }
 
 // Far from the origin, it takes more digits to tell the points apart.
@@ -36,32 +42,44 @@ function score(value, component, spreads) {
   return decimals > 6 || decimals < -3 ? number(value, 3) : fixed(value, Math.max(decimals, 0));
 }
 
-/** A long table shows the stretch of rows that holds the selected point. */
+/** Only the rows in sight are in the page, with margins in place of the rest, or a drag would crawl. */
 export function showScores({ cloud, scores, spreads }, selected) {
-  const first = SCORE_ROWS * Math.floor(selected / SCORE_ROWS), total = cloud.points.length;
-  const rows = cloud.points.slice(first, first + SCORE_ROWS).map(([x, y], index) => {
-    const row = cloud.rows[first + index];
-    return [
-      cloud.table.row_names?.[row] || row + 1,
+  const total = cloud.points.length;
+  const row = (index) => {
+    const [x, y] = cloud.points[index], place = cloud.rows[index];
+    return tableRow([
+      cloud.table.row_names?.[place] || place + 1,
       ...[x, y * cloud.units].map((value) => coordinate(value, spreads?.[0])),
-      ...[0, 1].map((component) => scores ? score(scores[first + index][component], component, spreads) : number(null)),
-    ];
-  });
-  showTable($("scores"), ["", ...labels(cloud, 12), "PC1", "PC2"], rows);
-  $("scores").dataset.first = first;
-  $("score-count").textContent = total > SCORE_ROWS
-    ? `${first + 1}–${first + rows.length} of ${total}` : `${total} point${total === 1 ? "" : "s"}`;
-  const row = selected !== null && $("scores").tBodies[0].rows[selected - first];
-  if (row) {
-    row.className = "selected";
-    const pane = $("scores").parentNode;
-    pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
+      ...[0, 1].map((component) => scores ? score(scores[index][component], component, spreads) : number(null)),
+    ], { "data-index": index, class: index === selected ? "selected" : "" });
+  };
+  drawScores = () => {
+    const count = Math.min(total, Math.ceil(view.height / view.row) + 2 * SPARE_ROWS);
+    const first = Math.max(0, Math.min(total - count, Math.floor(view.top / view.row) - SPARE_ROWS));
+    showTable($("scores"), ["", ...labels(cloud, 12), "PC1", "PC2"], Array.from({ length: count }, (_, index) => row(first + index)));
+    $("scores").style.marginBlock = `${first * view.row}px ${(total - first - count) * view.row}px`;
+  };
+  drawScores();
+  $("score-count").textContent = `${total.toLocaleString("en")} point${total === 1 ? "" : "s"}`;
+  if (selected !== null && selected !== revealed) {
+    pane.scrollTop = selected * view.row - view.height / 2;
+    measure();
   }
+  revealed = selected;
+}
+
+function measure() {
+  const em = parseFloat(getComputedStyle(document.documentElement).fontSize);
+  view = { top: pane.scrollTop, height: pane.clientHeight, row: ROW_EMS * em };
+  drawScores();
 }
 
 export function onScoreChosen(select) {
   $("scores").addEventListener("click", ({ target }) => {
     const row = target.closest("tbody tr");
-    if (row) select(Number($("scores").dataset.first) + row.sectionRowIndex);
+    if (row) select(revealed = Number(row.dataset.index));
   });
 }
+
+pane.addEventListener("scroll", measure);
+new ResizeObserver(measure).observe(pane);

@@ -15,6 +15,25 @@ export function fill(node, { colour, ...attributes }, children) {
 export const html = (tag, attributes, ...children) =>
   fill(document.createElement(tag), attributes, children);
 
+/** Like `replaceChildren`, but it keeps the nodes that it can, which spares most of a frame's layout. */
+export function setChildren(parent, ...wanted) {
+  const present = [...parent.childNodes];
+  for (const extra of present.slice(wanted.length)) extra.remove();
+  wanted.forEach((node, place) => {
+    const old = present[place];
+    if (!old) parent.append(node);
+    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
+    else if (old.nodeType === Node.TEXT_NODE) old.data === node.data || (old.data = node.data);
+    else if (!old.isEqualNode(node)) {
+      for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
+      for (const name of node.getAttributeNames()) {
+        if (old.getAttribute(name) !== node.getAttribute(name)) old.setAttribute(name, node.getAttribute(name));
+      }
+      setChildren(old, ...node.childNodes);
+    }
+  });
+}
+
 export function number(value, digits = 4) {
   if (value === null) return "–";
   const size = Math.abs(value);
@@ -42,12 +61,13 @@ export function showNumber(box, value) {
   if (document.activeElement !== box) box.value = value ?? "";
 }
 
+export const tableRow = ([first, ...rest], attributes = {}) =>
+  html("tr", attributes, html("th", {}, first), ...rest.map((cell) => html("td", {}, cell)));
+
 export function showTable(table, header, rows) {
-  const line = ([first, ...rest]) =>
-    html("tr", {}, html("th", {}, first), ...rest.map((cell) => html("td", {}, cell)));
-  table.replaceChildren(
+  setChildren(table,
     html("thead", {}, html("tr", {}, ...header.map((name) => html("th", {}, name)))),
-    html("tbody", {}, ...rows.map(line)),
+    html("tbody", {}, ...rows),
   );
 }
 
@@ -55,7 +75,7 @@ export function showTable(table, header, rows) {
 export function showShares(node, parts) {
   const label = ({ name, text, colour }) => html("span", { colour }, `${name} `, html("b", {}, text));
   const piece = ({ share, colour }) => html("span", { style: `width: ${100 * share}%`, colour });
-  node.replaceChildren(
+  setChildren(node,
     html("div", { class: "labels" }, ...parts.map(label)),
     html("div", { class: "bar" }, ...parts.map(piece)),
   );
@@ -66,11 +86,11 @@ export const componentShares = (shares) => shares.map((share, index) => (
 ));
 
 export function showLegend(node, entries) {
-  node.replaceChildren(...entries.map(([text, colour, style = ""]) => html("li", { colour, class: style }, text)));
+  setChildren(node, ...entries.map(([text, colour, style = ""]) => html("li", { colour, class: style }, text)));
 }
 
 export function say(node, text, warning = false) {
-  node.textContent = text;
+  setChildren(node, ...(text ? [new Text(text)] : []));
   node.classList.toggle("warning", warning);
 }
 

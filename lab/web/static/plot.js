@@ -1,8 +1,9 @@
 // An SVG plot: maps coordinates to pixels, draws the axes, and makes shapes.
 
-import { fill, number } from "./dom.js";
+import { fill, number, setChildren } from "./dom.js";
 
 const FAR = 1e4; // pixels: beyond any edge
+const CROWD = 150;
 const TAP_PIXELS = 10;
 
 const svg = (tag, attributes, ...children) =>
@@ -53,7 +54,7 @@ export class Plot {
     if (longest > 4) this.layOut((1.8 + 0.5 * longest) * this.em);
     const { x, y, width, height } = this.box;
     const clipped = { ...this.box, viewBox: `${x} ${y} ${width} ${height}` };
-    this.node.replaceChildren(
+    setChildren(this.node,
       ...this.axes(titles),
       svg("svg", clipped, ...shapes().flat(Infinity).filter(Boolean)),
       svg("rect", { ...this.box, class: "border" }),
@@ -184,6 +185,11 @@ export class Plot {
   /** Dots shrink as they grow many. `size` is the radius of a few, in text heights. */
   dots(points, colour, size, style = "") {
     const shrink = Math.max(0.3, Math.min(1, (30 / points.length) ** 0.25)), r = size * this.em * shrink;
+    // Strokes of no length look the same as circles, and a crowd of them is drawn far faster.
+    if (points.length > CROWD) {
+      const d = points.map((point) => `M${this.pixel(point)}h0`).join("");
+      return svg("path", { d, class: style, colour, style: `stroke-width: ${2 * r - shrink ** 2}px` });
+    }
     const circles = points.map((point) => this.pixel(point)).map(([cx, cy]) => svg("circle", { cx, cy, r }));
     return svg("g", { class: style, colour, "stroke-width": shrink ** 2 }, ...circles);
   }

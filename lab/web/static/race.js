@@ -1,7 +1,7 @@
 // Race the solvers: one clock moves the paths, the directions and the error curves.
 
 import { axisTitles, cloud, describe, rowCount } from "./cloud.js";
-import { $, ARROWS, GREY, INK, clear, html, number, sayAnswer } from "./dom.js";
+import { $, ARROWS, GREY, INK, clear, html, number, sayAnswer, setChildren } from "./dom.js";
 import { isLoading, isWritten, setReport, showEditor } from "./editor.js";
 import { colourOf, racing, showLineUp, startAt } from "./line_up.js";
 import { Plot } from "./plot.js";
@@ -101,7 +101,7 @@ function draw() {
   drawSurface(started);
   drawCloud(started);
   drawErrors(started);
-  $("results").replaceChildren(...runs.map(result));
+  setChildren($("results"), ...runs.map(result));
 }
 
 function result(run) {

@@ -4,7 +4,7 @@ import { controlCamera, sceneCamera } from "./camera.js";
 import { axisTitles, cloud, describe, labels, rowCount } from "./cloud.js";
 import {
   $, BLUE, GREEN, GREY, INK, VERMILION, clear, componentShares, fixed, html, number, sayAnswer,
-  showLegend, showShares, showTable,
+  showLegend, showShares, showTable, tableRow,
 } from "./dom.js";
 import { Plot } from "./plot.js";
 import { following } from "./python.js";
@@ -49,11 +49,11 @@ function show() {
   }
   showShares($("space-shares"), componentShares(shown.shares));
   showTable($("components"), ["", "variance", ...labels(shown.cloud, 14)],
-    shown.axes.map(({ variance, direction }, index) => [
+    shown.axes.map(({ variance, direction }, index) => tableRow([
       html("span", { class: "key", colour: AXIS_COLOURS[index] }, `PC${index + 1}`),
       number(variance),
       ...direction.map((entry) => fixed(entry, 3)),
-    ]));
+    ])));
   showLegend($("space-legend"), [
     ...AXIS_COLOURS.map((colour, index) => [`PC${index + 1}`, colour]),
     ...(shown.plane && state.plane ? [["best plane", "#b4d5e8"]] : []),
