@@ -11,8 +11,8 @@ from fastapi.responses import FileResponse, JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-import lab
 from lab.core.errors import InputError
+from lab.core.version import VERSION
 from lab.web import jobs
 from lab.web.bodies import PcaRequest
 from lab.web.document import DESCRIPTION, PcaDocument, Refusal, answer_pca
@@ -28,7 +28,7 @@ QUICK_BYTES = 1_000_000  # the most points that the page draws fit in this
 def create_app(table: Answer | None = None, own: Own = ()) -> FastAPI:
     """The explorer and the API. The page opens on `table`, if there is one, and `own` can race."""
     # FastAPI's documentation pages load from a CDN, so only the schema is served.
-    app = FastAPI(title="pca-lab", version=lab.__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(title="pca-lab", version=VERSION, docs_url=None, redoc_url=None)
     app.add_middleware(LocalOnly)
     for kind in (InputError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)

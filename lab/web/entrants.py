@@ -6,7 +6,6 @@ from pathlib import Path
 
 from lab.core.errors import InputError
 from lab.core.user_code import UserCode
-from lab.engine.settings import option_names
 from lab.solvers.registry import Solver, find_solver, list_solvers
 from lab.web.geometry import Answer
 
@@ -50,7 +49,7 @@ def _own_solver(code: UserCode) -> Solver:
 
 
 def is_optimiser(solver: Solver) -> bool:
-    return "objective" in option_names(solver)
+    return solver.form.first == "objective"
 
 
 def describe_entrants(own: Own = ()) -> list[Answer]:

@@ -1,5 +1,6 @@
 """What the exported site's worker calls, in place of the server's routes."""
 
+from functools import cache
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -28,6 +29,7 @@ def respond(path: str, body: bytes, code: str) -> str:
         return encode(jobs.refusal(error)).decode()
 
 
+@cache
 def built_in() -> list[UserCode]:
     entries = from_json(BUILT_IN.read_bytes()) if BUILT_IN.exists() else []
     return [UserCode(name, Path(file), code.encode()) for name, file, code in entries]

@@ -177,10 +177,12 @@ def run_download(ask, tmp_path, setup):
 
 
 def test_the_download_repeats_a_race(ask, six_points, tmp_path):
-    solvers = ["numerical_gd", "power", "oja"]
-    rules = {"solvers": solvers, "start": [-1, 2.5], "step_size": 0.02, "max_steps": 40}
+    solvers = ["numerical_gd", "power", "oja", "heavy_ball"]
+    rules = {"solvers": solvers, "start": [-1, 2.5], "step_size": 0.002, "max_steps": 40}
+    rules["objective"] = "penalty"
     race = {"cloud": cloud(six_points, y_factor=2.5), "rules": rules}
     outcome = run_download(ask, tmp_path, race | {"view": "race"})
+    assert outcome.summary["objective"].iloc[-1] == "penalty"
     paths = dict(list(outcome.trajectories.groupby("solver")))
     for run, reason in zip(ask("race", race)["runs"], outcome.summary["reason"], strict=True):
         assert paths[run["solver"]][["w1", "w2"]].to_numpy() == approx(np.array(run["path"]))

@@ -8,7 +8,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from zipfile import ZipFile
 
-import lab
+from lab.core.version import VERSION
 from lab.report.folder import Destination, writing
 from lab.web import jobs
 from lab.web.entrants import Own
@@ -17,11 +17,11 @@ from lab.web.geometry import Answer
 from lab.web.in_browser import BUILT_IN
 from lab.web.page_files import page_files
 
-LAB = Path(lab.__file__).parent
+LAB = Path(__file__).parents[2]
 # The rest is not published. The classroom, above all, holds worked solutions.
 LAB_PARTS = ("core", "objectives", "solvers", "engine", "data", "report", "web")
 NOT_NEEDED = (".pyi", ".pxd", ".h", ".c", ".a")  # of the wheels' files
-NOTICE = f"""This site was written by pca-lab {lab.__version__} (MIT licence). It includes:
+NOTICE = f"""This site was written by pca-lab {VERSION} (MIT licence). It includes:
 
 - plotly.js (MIT licence), whose notice is at the top of plotly.min.js.
 - {PYODIDE} (Mozilla Public License 2.0), whose source is at https://github.com/pyodide/pyodide.

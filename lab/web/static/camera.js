@@ -2,7 +2,7 @@
 // camera is kept in the state, and plotly is only told where it is.
 
 import { ARROWS } from "./dom.js";
-import { change, state } from "./state.js";
+import { change, onChange, state } from "./state.js";
 
 const RADIANS_A_SECOND = 0.25, RADIANS_A_PIXEL = 0.008, RADIANS_A_KEY = 0.12;
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
@@ -17,7 +17,7 @@ export function sceneCamera() {
 
 export function controlCamera(scene) {
   const pointers = new Map();
-  let lastFrame = 0;
+  let lastFrame = null, nextFrame = false;
 
   // This happens at every frame, and nothing else depends on it, so only the scene is redrawn.
   function move(sideways, upwards, closer = 1) {
@@ -32,12 +32,13 @@ export function controlCamera(scene) {
   }
 
   function spin(now) {
-    if (state.spin && state.view === "space") move(RADIANS_A_SECOND * Math.min(now - lastFrame, 100) / 1000, 0);
-    lastFrame = now;
-    requestAnimationFrame(spin);
+    const spinning = state.spin && state.view === "space";
+    if (spinning) move(RADIANS_A_SECOND * Math.min(now - (lastFrame ?? now), 100) / 1000, 0);
+    lastFrame = spinning ? now : null;
+    nextFrame = spinning && requestAnimationFrame(spin);
   }
 
-  requestAnimationFrame(spin);
+  onChange(() => { nextFrame ||= state.view === "space" && requestAnimationFrame(spin); });
   scene.addEventListener("pointerdown", (event) => {
     scene.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, event);

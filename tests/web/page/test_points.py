@@ -132,7 +132,7 @@ def test_edits_survive_a_swap_of_axes_and_another_preset(page, user, six_points)
     page.get_by_label("Column on the x axis").select_option("y")
     expect(page.locator("#scores thead")).to_have_text("yxPC1PC2")
     assert user.listed_points() == approx(six_points[:4, ::-1])
-    for title, count in [("Iris", 150), ("Six points", 6), ("Six points, edited", 4)]:
+    for title, count in [("Pearson, 1901", 10), ("Six points", 6), ("Six points, edited", 4)]:
         page.select_option("#preset", label=title)
         expect(user.dots).to_have_count(count)
 

@@ -44,6 +44,7 @@ def test_a_race_plays_scrubs_and_goes_home(page, user, tmp_path):
     assert list(outcome.summary["steps"]) == steps
     w1, w2 = outcome.trajectories[["w1", "w2"]].iloc[0]
     assert w2 / w1 == approx(-2, rel=0.1)  # where the click fell
+    assert [float(page.input_value(f"#start-{axis}")) for axis in (1, 2)] == approx([w1, w2])
 
 
 def test_a_late_answer_does_not_move_the_surface_under_the_pointer(page, user):
@@ -68,6 +69,23 @@ def test_the_reasons_can_be_read(page, user, device):
         if device == "phone":
             reason.scroll_into_view_if_needed()
         expect(reason).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_surface_and_the_optimisers_follow_the_objective(page, user, six_points):
+    def surface():
+        return page.locator("#surface").evaluate("canvas => canvas.toDataURL()")
+
+    page.click("#tab-race")
+    expect(page.locator("#surface-title")).to_have_text("1/σ²")
+    before = surface()
+    page.select_option("#objective", "low_rank")
+    page.get_by_role("button", name="bfgs").click()
+    results = page.locator("#results li", has_text="on low_rank")
+    expect(results).to_contain_text(["gradient_descent", "bfgs"])
+    expect(page.locator("#surface-title")).to_have_text("¼‖S − wwᵀ‖²")
+    assert surface() != before
+    fit = lab.solve(six_points, "bfgs", objective="low_rank", start=[-1, 2])
+    expect(results.last).to_contain_text(f"step {fit.steps}angle")
 
 
 def test_a_link_holds_the_view(page, user, visit):
