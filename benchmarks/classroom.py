@@ -82,9 +82,14 @@ def nbgrader_course(folder: Path, command: str, worked: str) -> None:
     for place, number in places.items():
         (folder / place / "week").mkdir(parents=True)
         nbformat.write(notebook(functions_of(number, worked)), folder / place / "week/work.ipynb")
-    subprocess.run(
-        [command, "generate_assignment", "week"], cwd=folder, check=True, capture_output=True
-    )
+    nbgrader(command, "generate_assignment", folder)
+
+
+def nbgrader(command: str, action: str, folder: Path) -> None:
+    """It finds its kernel and its other tools on the PATH."""
+    path = {"PATH": f"{Path(command).parent}{os.pathsep}{os.environ['PATH']}"}
+    run = [command, action, "week"]
+    subprocess.run(run, cwd=folder, env=os.environ | path, check=True, capture_output=True)
 
 
 def measure() -> Iterator[Result]:
@@ -113,10 +118,7 @@ def measure() -> Iterator[Result]:
             raise SystemExit("Install the extra `bench`, or set NBGRADER to nbgrader's command.")
         peer = scratch / "nbgrader"
         nbgrader_course(peer, command, worked.read_text(encoding="utf-8"))
-        autograde = [command, "autograde", "week"]
-        theirs = seconds(
-            lambda: subprocess.run(autograde, cwd=peer, check=True, capture_output=True)
-        )
+        theirs = seconds(lambda: nbgrader(command, "autograde", peer))
         assert len(list(peer.glob("autograded/*/week/work.ipynb"))) == COMPARED
         work = f"Check {COMPARED} notebooks, with feedback pages"
         yield Result(work, marking(COMPARED), "`nbgrader autograde`", theirs, must=2, aim=10)

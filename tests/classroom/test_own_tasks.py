@@ -126,6 +126,21 @@ def test_each_part_of_a_result_is_compared_and_eigenvectors_have_no_sign(own, re
     assert mark(own, code, "top").tags == tags
 
 
+@pytest.mark.parametrize(
+    ("result", "is_free"),
+    [("X @ v", True), ("v * np.sign(v[0])", False), ("X.mean(0) * v[0] ** 2", False)],
+)
+def test_a_sign_is_free_only_where_a_library_chose_it(tmp_path, result, is_free):
+    code = "def f(X):\n    'Do it.'\n    v = np.linalg.eigh(np.cov(X.T))[1][:, -1]\n    return {}\n"
+    yaml = "tasks: {f: {from: tasks.py, points: 1}}"
+    assignment = load_assignment(
+        write(tmp_path, "import numpy as np\n" + code.format(result), yaml)
+    )
+    assert mark(assignment, code.format(f"-({result})"), "f").tags == ["wrong_factor"] * (
+        not is_free
+    )
+
+
 def test_an_unknown_cause_shows_the_smallest_input_with_both_results(own):
     code = "def length(S, w):\n    return S[0, 1] / S[0, 0]\n"
     (finding,) = mark(own, code, "length").findings

@@ -13,6 +13,7 @@ import numpy as np
 from lab.classroom.child.values import as_numbers, pack, unpack
 
 Report = dict[str, Any]
+EIGENSOLVERS = ("eig", "eigh", "eigs", "eigsh", "lobpcg", "svd", "svds", "schur")
 
 
 def call(function: Callable[..., Any], probe: Mapping[str, Any], report: Report) -> None:
@@ -91,13 +92,15 @@ class Watcher:
     """Notes each call of a watched library routine, under whatever name it was imported.
 
     With `spoil` set to a size, it also scrambles the matrices that such a routine makes from a
-    square matrix of that size. Code whose result then changes has relied on them.
+    square matrix of that size. Code whose result then changes has relied on them. With `flip`, it
+    gives every matrix that they make the opposite sign, which is as right an answer.
     """
 
     def __init__(
         self, probe: Mapping[str, Any], is_own: Callable[[FrameType], bool], report: Report
     ) -> None:
         self.names, self.spoil = frozenset(probe["watch"]), probe["spoil"]
+        self.flip = probe["flip"]
         self.is_own, self.report = is_own, report
         self.spoiling: FrameType | None = None
 
@@ -122,7 +125,7 @@ class Watcher:
             self.spoiling = None
             for part in detail if isinstance(detail, tuple) else [detail]:
                 if isinstance(part, np.ndarray) and part.ndim == 2:
-                    part[:] = np.roll(part, 1, axis=0)
+                    part[:] = -part if self.flip else np.roll(part, 1, axis=0)
 
     def _note(self, name: str, caller: FrameType | None) -> bool:
         # norm(S, 2) and pinv call svd inside NumPy, which is not the student's choice.
@@ -136,5 +139,5 @@ class Watcher:
 
     def _aim(self, frame: FrameType) -> None:
         shapes = [getattr(value, "shape", None) for value in frame.f_locals.values()]
-        if self.spoiling is None and (self.spoil, self.spoil) in shapes:
+        if self.spoiling is None and (self.flip or (self.spoil, self.spoil) in shapes):
             self.spoiling = frame

@@ -45,7 +45,8 @@ class Probe:
     until_at_rest: bool = False  # and no more once they are an eigenvector of S
     by_name: Sequence[str] = ()  # the inputs to pass as keywords
     watch: Sequence[str] = ()  # library routines whose use is reported
-    spoil: int = 0  # see `Watcher`
+    spoil: int = 0  # see `Watcher`, for this and the next
+    flip: bool = False
     seed: int = 0  # for any random numbers that the function draws
 
     def packed(self) -> dict[str, Any]:
@@ -159,7 +160,8 @@ class Isolation:
         return transcript
 
     def _load(self, statement: Statement) -> dict[str, Any]:
-        factor = IMPORT_FACTOR if statement.imports else 1
+        loads_a_library = statement.imports or "lab" in statement.uses  # the lab loads on first use
+        factor = IMPORT_FACTOR if loads_a_library else 1
         return self.limits.timed({"statement": statement.place}, factor)
 
     def _call(self, target: Target, probe: Probe) -> dict[str, Any]:

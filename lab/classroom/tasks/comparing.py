@@ -57,7 +57,7 @@ class Comparison:
     @classmethod
     def lenient(cls, task: Task) -> "Comparison":
         """Allows what is a matter of habit. A named mistake is looked for strictly first."""
-        either_sign = task.is_eigenvector if task.either_sign is None else task.either_sign
+        either_sign = task.has_free_sign if task.either_sign is None else task.either_sign
         return cls(task.within, either_sign, may_yield_start=True)
 
     def agree(self, got: Reply, expected: Reply, probe: Probe) -> bool:
@@ -112,6 +112,8 @@ class Comparison:
             return False
         if not np.isfinite(expected).all():  # a wrong version may overflow, and so may the student
             return not np.isfinite(got).all()
+        if not expected.any():  # a zero has no size to be relative to
+            return bool(np.abs(got).max(initial=0) < 1e-12)
         if self.any_size:
             factor = multiple(got, expected, self.within) or 0
             return factor > 0 or (factor < 0 and self.either_sign)

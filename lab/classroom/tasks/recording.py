@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.classroom.child.calls import EIGENSOLVERS
 from lab.classroom.child.values import as_numbers, describe
 from lab.classroom.marking.fence import TRUSTED
 from lab.classroom.marking.isolation import TIMEOUT, Isolation, Limits, Probe, Reply, Target
@@ -48,7 +49,8 @@ def record(request: Request, tasks: Collection[str], ddof: int, limits: Limits) 
 
     source = from_script(request.file.name, definition.code, _companions(request.file))
     calls = {Target(name, place): seen for place in range(len(definition.mistakes))}
-    calls[Target(name)] = [*probes, *map(_nudged, probes)]
+    flipped = replace(seen[0], watch=EIGENSOLVERS, flip=True)
+    calls[Target(name)] = [*probes, *map(_nudged, probes), flipped]
     replies = _run(source, calls, limits)
     right = replies.pop(Target(name))
     _refuse_failures(name, source, probes, right)
@@ -66,13 +68,13 @@ def record(request: Request, tasks: Collection[str], ddof: int, limits: Limits) 
         cases,
         definition.mistakes,
         definition.given(request.given, tasks),
-        is_eigenvector=all(map(_gives_eigenvectors, cases)),
+        has_free_sign=_has_free_sign(cases, right[-1]),
         worked=definition.solution(),
         companions=_mentioned("\n".join(definition.solution()), request.file),
         within=request.within,
         either_sign=request.either_sign,
     )
-    again = _filled(right[len(probes) :], len(probes))
+    again = _filled(right[len(probes) : 2 * len(probes)], len(probes))
     steady = [_steady_part(task, case, reply) for case, reply in zip(cases, again, strict=True)]
     kept = [list(filter(None, part)) for part in (steady[: len(seen)], steady[len(seen) :])]
     task = replace(task, cases=[_shortened(task, case) for case in kept[0]], unseen=kept[1])
@@ -169,6 +171,15 @@ def _refuse_failures(name: str, source: Source, probes: list[Probe], replies: li
             f"The worked {name} fails: it gives {what}.\n{inputs}\n"
             f"Mend it or, if it is not meant for such inputs, return your own from {name}_inputs."
         )
+
+
+def _has_free_sign(cases: list[Case], flipped: Reply) -> bool:
+    """Whether the results' signs are luck: a library's choice, or those of bare eigenvectors."""
+    first = cases[0]
+    if not flipped.used:
+        return all(map(_gives_eigenvectors, cases))
+    is_same = Comparison().agree(flipped, first.right, first.probe)
+    return not is_same and Comparison(either_sign=True).agree(flipped, first.right, first.probe)
 
 
 def _gives_eigenvectors(case: Case) -> bool:

@@ -98,7 +98,7 @@ class Task:
     cases: Sequence[Case]
     mistakes: Sequence[Mistake] = ()
     given: Sequence[str] = ()  # statements that the starter begins with
-    is_eigenvector: bool = False  # the results are, so their signs mean nothing
+    has_free_sign: bool = False  # as an eigenvector has
 
     # Only the key has these.
     unseen: Sequence[Case] = ()  # to catch results that were pasted from a self-check
@@ -127,7 +127,7 @@ class Task:
 
     def recorded(self) -> str:
         """As one word of text, which goes into the assignment's file."""
-        plain = ("name", "signature", "description", "is_generator", "is_eigenvector")
+        plain = ("name", "signature", "description", "is_generator", "has_free_sign")
         record = {name: getattr(self, name) for name in (*plain, "given", "worked")} | {
             "cases": [case.packed() for case in self.cases],
             "unseen": [case.packed() for case in self.unseen],

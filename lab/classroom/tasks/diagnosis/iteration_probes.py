@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lab.classroom.child.calls import EIGENSOLVERS
 from lab.classroom.marking.isolation import Probe
 from lab.classroom.tasks.inputs import LARGE, MISLEADING, OPPOSED, SMALL, rotation, with_spectrum
 from lab.core.arrays import Array
@@ -12,7 +13,6 @@ from lab.core.directions import unit
 STEPS = 5_000
 FARTHEST_START = 89  # degrees from PC1. Without a bound, no fixed count of steps would be enough
 CLOUD, NEAR_START, STRUCTURE, LIBRARY = "cloud", "near start", "structure", "library"
-EIGENSOLVERS = ("eig", "eigh", "eigs", "eigsh", "lobpcg", "svd", "svds", "schur")
 MANY = 20  # variables: a Krylov method's own small matrices stay smaller than this
 
 
