@@ -7,6 +7,7 @@ from typing import Any
 
 from jupyter_client.manager import run_kernel
 
+import lab
 from benchmarks.harness import Result, process, side_by_side
 from lab.experiment.bundled import bundled_experiments
 
@@ -31,6 +32,12 @@ def measure(rounds: int = 3) -> Iterator[Result]:
         yield Result(f"{work} in a warm kernel", ours, "the command", theirs, 1 / SLOWER_AT_MOST)
     slowest, seconds = max(on_command_line.items(), key=lambda item: item[1])
     yield Result(f"`{slowest}`, the slowest lesson", seconds, "the time limit", LIMIT_SECONDS, 1)
+
+    timings = lab.run_experiment("when_to_iterate").table("timings")
+    largest = timings[timings["data.d"] == timings["data.d"].max()]
+    times = largest.groupby("solver")["seconds"].median()
+    work = "`lanczos` on the largest table of `when_to_iterate`"
+    yield Result(work, times["lanczos"], "`svd`", times["svd"], must=1)
 
 
 def show(kernel: Any, code: str) -> None:

@@ -11,7 +11,12 @@ FOLDER = Path(__file__).parent / "images" / "lessons"
 SIZE, COLOURS, MAX_BYTES = (840, 560), 64, 33_000
 
 # A lesson's picture is its first figure, unless another is named here.
-CHOSEN = {"units": "centring", "low_rank": "images_2", "limits": "separation_2"}
+CHOSEN = {
+    "units": "centring",
+    "low_rank": "images_2",
+    "limits": "separation_2",
+    "newton_basins": "basins_2",
+}
 
 
 def main() -> None:

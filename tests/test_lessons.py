@@ -43,6 +43,14 @@ SPOILERS = {
     "pca_regression": {"data.correlation": 0},
     "factor_analysis": {"data.loadings": [0.99] * 8},
     "limits": {"data.noise": 1},
+    "landscapes": {"penalty.mu": 3},
+    "momentum": {"beta": 0.9},
+    "adam": {"adam.step_size": 0.1},
+    "line_search": {"max_steps": 10},
+    "newton_basins": {"safeguard": True},
+    "saddle": {"tol": 1e-3},
+    "constraint": {"mu": 3},
+    "when_to_iterate": {"data.ratio": 0.9, "data.d": 15},
 }
 
 run = cache(lab.run_experiment)
@@ -70,10 +78,11 @@ def test_the_claim_holds_and_each_figure_has_its_numbers(lesson):
     assert all(question.answer for question in experiment.questions)
     assert catalogue()["Lessons"][lesson] == experiment.title
     for exhibit in outcome.exhibits:
-        assert exhibit.tables() or exhibit.name in outcome.own_tables
+        assert exhibit.tables() or exhibit.name.removesuffix("_2") in outcome.own_tables
         assert all(axes.get_children() for axes in exhibit.figure().axes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_the_checks_fail_when_the_claim_is_false(lesson):
     findings = lab.run_experiment(lesson, changes=SPOILERS[lesson]).findings
@@ -83,7 +92,7 @@ def test_the_checks_fail_when_the_claim_is_false(lesson):
 def test_the_course_page_has_every_lesson_and_its_picture():
     page = (DOCS / "lessons.md").read_text(encoding="utf-8")
     pictures = re.findall(r"images/lessons/(\w+)\.png", page)
-    assert sorted(pictures) == LESSONS and len(LESSONS) == 18
+    assert sorted(pictures) == LESSONS and len(LESSONS) == 26
     assert all((DOCS / f"images/lessons/{name}.png").stat().st_size < 50_000 for name in pictures)
 
 

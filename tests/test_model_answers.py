@@ -170,3 +170,74 @@ def test_factor_analysis(suggested):
 
 def test_limits(suggested):
     assert suggested("limits")("separation_2").accuracy[0] == pytest.approx(1)
+
+
+def test_landscapes(suggested):
+    before = run("landscapes").summary.set_index("solver")
+    says("landscapes", f"= {before.measured_rate['reconstruction']:.2f}.")
+    says("landscapes", f"below {before.stability_boundary['reconstruction']:.4f}")
+    after = suggested("landscapes")("summary").set_index("solver")
+    assert list(after.index[after.steps == before.steps]) == ["log_variance"]
+    assert list(after.index[after.status == "diverged"]) == [
+        "reconstruction",
+        "low_rank",
+        "penalty",
+    ]
+    assert after.steps["inverse_variance"] > 10_000 and after.length["negative_variance"] > 10
+
+
+def test_momentum(suggested):
+    summary = run("momentum").summary
+    wide, narrow = (summary[summary.case == f"κ = {k}"].steps.to_numpy() for k in (100, 400))
+    says("momentum", "give {:.1f} and {:.1f}".format(*narrow / wide))
+    ball = summary.query("case == 'every β' and solver == 'heavy_ball'").set_index("beta").steps
+    assert ball[0.9] < 2 * ball.min()
+    swinging = suggested("momentum")("summary").query("solver == 'heavy_ball'")
+    assert_allclose(swinging.measured_rate, 0.985, atol=5e-4)
+
+
+def test_adam(suggested):
+    descent, adam, _, turned, _ = suggested("adam")("summary").steps_to_agree
+    says("adam", f"needs {adam:.0f} steps", f"against {descent:.0f}", f"and {turned:,.0f} on")
+
+
+def test_line_search(suggested):
+    before = run("line_search").table("race").set_index("solver").evaluations
+    after = suggested("line_search")("race").set_index("solver").evaluations
+    searching, descending = before["line_search"], before["gradient_descent"]
+    says("line_search", f"needs {searching:.0f} evaluations and descent needs {descending:.0f}")
+    says("line_search", f"{after['line_search']:.0f} evaluations in place of {searching:.0f}")
+
+
+def test_newton_basins(suggested):
+    for name in ("basins_shares", "basins_2_shares"):
+        before, after = (
+            table(name).query("solver == 'pure' and component == 1").share.item()
+            for table in (run("newton_basins").table, suggested("newton_basins"))
+        )
+        says("newton_basins", f"from {before:.0%}", f"to {after:.0%}")
+    # On −σ², a step of Newton's method takes tan θ to −tan³ θ.
+    errors = run("newton_basins").trajectories.query("case == 'one start' and solver == 'pure'")
+    assert_allclose(np.tan(errors.angle_error_rad[:3]), np.tan(np.radians(25)) ** [1, 3, 9])
+
+
+def test_saddle(suggested):
+    power = run("saddle").summary.query("case == 'ever closer' and solver == 'power'")
+    assert_allclose(np.diff(power.steps_to_agree), -np.log(10) / np.log(4 / 3), atol=1)
+    early = suggested("saddle")("summary").query("case == 'past the saddle'")
+    assert set(early.status) == {"converged"} and set(early.nearest_component) == {2}
+
+
+def test_constraint(suggested):
+    penalties = run("constraint").summary.query("case == 'every μ'")
+    assert_allclose(2 * penalties.mu * (penalties.length**2 - 1), 4, rtol=1e-6)
+    ends = suggested("constraint")("summary").query("case == 'three ways'")
+    assert list(ends.nearest_component) == [1, 1, 2]
+
+
+def test_when_to_iterate(suggested):
+    wide, narrow = (
+        table("sweep").query("`data.d` == 600").set_index("solver").products_median
+        for table in (run("when_to_iterate").table, suggested("when_to_iterate"))
+    )
+    assert_allclose((narrow / wide)[["power", "lanczos"]], [50, 7], rtol=0.15)

@@ -126,7 +126,7 @@ def _lines(rows: Rows, lines: Lines, notes: list[str]) -> Drawing:
     drawing = Drawing(
         None, lambda panel: lines.draw(panel.subplots(), notes), "", marks=lines.marks
     )
-    if lines.key == "gap" and lines.log_y:
+    if lines.key == "gap" and (lines.log_y or not len(lines.medians)):  # or else every run failed
         return _with_slopes(drawing, rows, lines.measure)
     if is_step_size(lines.key) and lines.is_numeric:
         return _with_boundaries(drawing, lines)
