@@ -175,13 +175,13 @@ EXTREMES = {
         "data": {"name": "spectrum", "n": 3, "d": 20_000},
         "repeats": 13_000,
     },
-    "1,800 repeats with 20,000 variables": {
+    "1,400 repeats with 20,000 variables": {
         "data": {"name": "spectrum", "n": 3, "d": 20_000},
-        "repeats": 1800,
+        "repeats": 1400,
     },
-    "36 cases of 64 solvers, 2,000 steps each": {
+    "36 cases of 64 solvers, 200 steps each": {
         "data": "six_points",
-        "solvers": [ENDLESS | {"label": f"s{n}", "max_steps": 2000} for n in range(64)],
+        "solvers": [ENDLESS | {"label": f"s{n}", "max_steps": 200} for n in range(64)],
         "cases": {f"c{n}": {"seed": n} for n in range(36)},
     },
     "64 runs of 20,000 steps, 16 variables": {
@@ -197,6 +197,12 @@ EXTREMES = {
         "data": {"name": "spectrum", "ratio": 0.5},
         "solvers": ["gradient_ascent"],
         "sweep": {"step_size": {"from": 0.1, "to": 1, "count": 500}},
+        "repeats": 1000,
+    },
+    "500,000 runs that fail, each with its reason": {
+        "data": "spectrum",
+        "solvers": [{"name": "gradient_ascent", "max_steps": 3}],
+        "sweep": {"step_size": {"from": 0.01, "to": 1, "count": 500}},
         "repeats": 1000,
     },
     "64 solvers on 1,200 trials": {

@@ -15,7 +15,7 @@ MEGABYTE = 1e6
 # The rest of the gigabyte is for Python and its libraries, the runs in hand, and the figures.
 JOB_BYTES, TRAJECTORY_BYTES = 600 * MEGABYTE, 200 * MEGABYTE
 # Measured by benchmarks/scaling.py. They include the copies that are made on the way to a file.
-RESULT_BYTES, PAIR_BYTES, STEP_BYTES, ENTRY_BYTES = 700, 200, 200, 16
+RESULT_BYTES, PAIR_BYTES, STEP_BYTES, ENTRY_BYTES = 700, 200, 200, 20
 HELD_CELLS = 4_000_000  # of data, where the trials have their own
 EVERY_STEP_RUNS, EVERY_MARK_RUNS = 64, 1000
 

@@ -22,6 +22,7 @@ from lab.report.layout import FittingLayout
 from lab.report.style import COLOURS, INK, mixed
 
 DPI = 150
+MAX_PIXELS = 12_000_000  # a figure of dozens of panels is drawn less finely, to fit in memory
 FONTS = ["DejaVu Sans", "IPAexGothic"]  # the second supplies Japanese glyphs
 
 # These hold wherever a view draws. In a user's own axes, the rest of the style is the user's.
@@ -143,7 +144,8 @@ def encode(figure: Figure, file_format: str) -> bytes:
 
 def pixels(figure: Figure) -> Image.Image:
     """One pass over the figure. `savefig` makes two, and compresses an alpha channel as well."""
-    figure.set_dpi(DPI)
+    area = figure.get_figwidth() * figure.get_figheight()
+    figure.set_dpi(min(DPI, int((MAX_PIXELS / area) ** 0.5)))
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

@@ -1,5 +1,6 @@
 """Writes exhibits to a folder, on two cores where it can."""
 
+import gc
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
@@ -11,6 +12,8 @@ from lab.report.csv_file import write_csv
 from lab.report.page import Section, render_page
 from lab.report.tables import Tabular
 from lab.views.exhibit import Exhibit, Rendering, load_matplotlib
+
+MANY_PANELS = 6
 
 
 def save_exhibits(
@@ -35,6 +38,8 @@ def save_exhibits(
         for place in takewhile(lambda place: not begun[place], places):
             begun[place] = 1
             done[place] = exhibits[place].render(file_format) if file_format else Rendering()
+            if len(exhibits[place].drawings) > MANY_PANELS:
+                gc.collect()  # a figure's parts refer to each other, so it lingers until this
         return done
 
     places = range(len(exhibits))
