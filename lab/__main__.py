@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
-    commands.add_parser("list", help="the solvers, data sets, views and lessons")
+    commands.add_parser("list", help="the solvers, objectives, data sets, views and lessons")
     starter = commands.add_parser("new", help="start an experiment and a solver of your own")
     starter.add_argument("name", metavar="NAME", help="writes NAME.yaml and NAME_solver.py")
     arguments = parser.parse_args(words)
@@ -41,9 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def show_list() -> int:
-    from lab.experiment.catalogue import catalogue
+    from lab.experiment.catalogue import all_names
 
-    for heading, entries in catalogue().items():
+    for heading, entries in all_names().items():
         terminal.say(heading)
         width = max(map(len, entries), default=0)
         for name, summary in entries.items():
@@ -53,7 +53,7 @@ def show_list() -> int:
 
 
 def new(name: str) -> int:
-    from lab.experiment.starter import write_starter
+    from lab.experiment.bundled import write_starter
 
     experiment, solver = write_starter(Path(name))
     terminal.say(f"Wrote {experiment} and {solver}. Edit them, then: pca-lab run {experiment}")

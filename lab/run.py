@@ -25,10 +25,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--jobs", metavar="N", type=int, default=1, help="processes to use; -1 for every core")
     add("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
     arguments = parser.parse_args(argv)
-    return terminal.exit_status(lambda: run(arguments))
+    return terminal.exit_status(lambda: _run(arguments))
 
 
-def run(arguments: argparse.Namespace) -> int:
+def _run(arguments: argparse.Namespace) -> int:
     from lab.experiment.api import run_experiment
     from lab.experiment.bundled import job_source
     from lab.experiment.document import parse_value

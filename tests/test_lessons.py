@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 
 import lab
 from lab.experiment.bundled import bundled_experiments
-from lab.experiment.catalogue import catalogue
+from lab.experiment.catalogue import all_names
 from lab.solvers.registry import find_solver
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -76,7 +76,7 @@ def test_the_claim_holds_and_each_figure_has_its_numbers(lesson):
     assert experiment.expect.checks and experiment.about
     assert 2 <= len(experiment.questions) <= 4
     assert all(question.answer for question in experiment.questions)
-    assert catalogue()["Lessons"][lesson] == experiment.title
+    assert all_names()["Lessons"][lesson] == experiment.title
     for exhibit in outcome.exhibits:
         assert exhibit.tables() or exhibit.name.removesuffix("_2") in outcome.own_tables
         assert all(axes.get_children() for axes in exhibit.figure().axes)

@@ -1,10 +1,13 @@
-"""The experiments that come with the lab."""
+"""The experiments that come with the lab, and the files that `pca-lab new` starts from."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from lab.core.errors import InputError, unknown
+
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 def bundled_folder() -> Path:
@@ -36,3 +39,19 @@ def job_source(given: str | Path | Mapping[str, Any]) -> Path | str:
         return ""
     path = find_experiment(given).resolve()
     return path.stem if path.parent == bundled_folder().resolve() else path
+
+
+def write_starter(path: Path) -> tuple[Path, Path]:
+    name = path.name.removesuffix(".yaml")
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise InputError(f"{name!r} cannot name a file here. Use letters, digits, _ and -.")
+    experiment, solver = path.with_name(f"{name}.yaml"), path.with_name(f"{name}_solver.py")
+    files = {experiment: "experiment.yaml", solver: "solver.py.txt"}
+    for target in files:
+        if target.exists():
+            raise InputError(f"{target} exists already. Choose another name.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for target, template in files.items():
+        text = (TEMPLATES / template).read_text(encoding="utf-8")
+        target.write_text(text.replace("NAME", name), encoding="utf-8")
+    return experiment, solver

@@ -17,13 +17,13 @@ from lab.report.cells import cell_text
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckedClaim:
     claim: str
     holds: bool
     seen: str
 
 
-def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
+def check_solvers(plan: Plan, study: Study) -> Iterator[CheckedClaim]:
     summary = study.summary
     for contender in plan.contenders:
         expect = contender.expect or plan.experiment.expect
@@ -49,10 +49,10 @@ def check_solvers(plan: Plan, study: Study) -> Iterator[Finding]:
             )
             seen = f"{count}{', '.join(filter(None, (status, verdict)))}. {reason}"
         case = f"{plan.case.label}: " if plan.case.label else ""
-        yield Finding(f"{case}{contender.label} {' and '.join(claims)}", not len(broken), seen)
+        yield CheckedClaim(f"{case}{contender.label} {' and '.join(claims)}", not len(broken), seen)
 
 
-def check_table(check: Check, table: pd.DataFrame) -> Finding:
+def check_table(check: Check, table: pd.DataFrame) -> CheckedClaim:
     for at, name in [
         *((("where", name), name) for name in check.where),
         (("column",), check.column),
@@ -83,7 +83,7 @@ def check_table(check: Check, table: pd.DataFrame) -> Finding:
     passed = np.all(list(tests.values()), axis=0)
     holds = len(values) > 0 and bool(passed.all())
     claim = f"{check.table}: {check.column} {' and '.join(tests)}{_where_text(check.where)}"
-    return Finding(claim, holds, _values_text(values if holds else values[~passed]))
+    return CheckedClaim(claim, holds, _values_text(values if holds else values[~passed]))
 
 
 def _matches(values: Array, wanted: Any) -> Array:

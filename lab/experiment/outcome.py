@@ -13,7 +13,7 @@ from lab.core.errors import InputError, inside, unknown
 from lab.core.options import validate
 from lab.core.printing import printable
 from lab.engine.study import Study
-from lab.experiment.expectations import Finding, check_solvers, check_table
+from lab.experiment.expectations import CheckedClaim, check_solvers, check_table
 from lab.experiment.headline import overview, troubles, verdict_line
 from lab.experiment.plan import Plan
 from lab.experiment.report import report_in_a_cell
@@ -86,10 +86,10 @@ class Outcome:
         return line + (" Every expectation holds." if self.findings else "")
 
     @cached_property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[CheckedClaim]:
         if self.partial:
             return []
-        findings: list[Finding] = []
+        findings: list[CheckedClaim] = []
         checked = []
         for case, plan in self.plans.items():
             findings += check_solvers(plan, self.studies[case])

@@ -75,7 +75,7 @@ def test_the_committed_example_is_what_the_lab_gives_today():
 def test_checking_a_file_loads_neither_matplotlib_nor_pandas():
     script = (
         "import sys, lab; from lab.experiment import bundled, catalogue, document, plan, reading\n"
-        "catalogue.catalogue()\n"
+        "catalogue.all_names()\n"
         "for path in bundled.bundled_experiments().values():\n"
         "    plan.make_plans(reading.read_cases(document.read_document(path), {}))\n"
         "print(sorted({'matplotlib', 'pandas', 'scipy', 'sklearn'} & set(sys.modules)))"
