@@ -10,7 +10,8 @@ def updated(H: Array, s: Array, y: Array) -> Array:
     """(I − ρsyᵀ)H(I − ρysᵀ) + ρssᵀ with ρ = 1/sᵀy, multiplied out. It maps y to s."""
     rho, Hy = 1 / (s @ y), H @ y
     half = np.outer(rho * s, (1 + rho * (y @ Hy)) / 2 * s - Hy)
-    return H + half + half.T
+    corrected: Array = H + half + half.T
+    return corrected
 
 
 @iterative()

@@ -6,17 +6,11 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.objectives.common.bound import Objective
 from lab.solvers.common.callbacks import reported_by
+from lab.solvers.common.hessians import across_only
 from lab.solvers.common.scipy_methods import MANY, METHODS, Method
 from lab.solvers.registry import iterative
 
 PATIENCE = 30  # idle iterations for each variable
-
-
-def across_only(hessian: Array, x: Array) -> Any:
-    """The Hessian at right angles to x, with a plain curvature of 1 along it. See `newton`."""
-    along = np.outer(x, x) / (x @ x)
-    across = np.eye(len(x)) - along
-    return across @ hessian @ across + along
 
 
 @iterative()

@@ -97,7 +97,7 @@ class Landscape:
         w: Array = self.axes[:, 0]
         if self.ignores_length:
             return w
-        rescaled = self.objective.rescaled(w)
+        rescaled: Array = self.objective.rescaled(w)
         if np.array_equal(rescaled, w):  # no length is best
             return w
         w = rescaled

@@ -43,11 +43,11 @@ class Prediction:
 
     @cached_property
     def stable_below(self) -> Array:
-        return self._for_each_run(self.solver.stable_below)
+        return self._step_sizes(self.solver.stable_below)
 
     @cached_property
     def best_step(self) -> Array:
-        return self._for_each_run(self.solver.best_step)
+        return self._step_sizes(self.solver.best_step)
 
     def rate_if(self, run: int, changes: Mapping[str, Any]) -> float:
         """One run's rate, had these options of the solver been changed."""
@@ -76,6 +76,11 @@ class Prediction:
         """What a `Theory` is made of, with the runs along the last axis."""
         bowl = bowls(self.runs, self.component, self.target, self.length)
         return {"_spectrum": self.target.spectrum, "_length": self.length, "_bowl": bowl}
+
+    def _step_sizes(self, formula: Function | None) -> Array:
+        """Data of extreme size is rescaled, and then takes no step size in its own units."""
+        is_rescaled = [run.problem.unit != 1 for run in self.runs]
+        return np.where(is_rescaled, np.nan, self._for_each_run(formula))
 
     def _has(self, formula: Function | None) -> bool:
         return formula is not None and len(self.target.spectrum) > 1

@@ -1,8 +1,8 @@
 """The methods of `scipy.optimize.minimize`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator
 
 MANY = 10**9
 # How many derivatives each method uses, and the options that leave the stopping to the lab.
@@ -23,7 +23,14 @@ METHODS: dict[str, tuple[int, dict[str, float]]] = {
     "trust-exact": (2, {}),
     "trust-constr": (2, {}),
 }
-SPELLINGS = {name.lower(): name for name in METHODS}
-Method = Annotated[  # type: ignore[valid-type]
-    Literal[*METHODS], BeforeValidator(lambda name: SPELLINGS.get(str(name).lower(), name))
-]
+
+
+def _known_method(name: str) -> str:
+    """As SciPy spells it. Like SciPy, we ignore the case."""
+    for known in METHODS:
+        if known.lower() == name.lower():
+            return known
+    raise ValueError(f"Input should be one of {', '.join(METHODS)}")
+
+
+Method = Annotated[str, AfterValidator(_known_method)]
