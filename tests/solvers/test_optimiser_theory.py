@@ -226,3 +226,13 @@ def off_target(S, w):
 @pytest.mark.parametrize("solver", [with_memory, best_in_the_plane, off_target])
 def test_an_update_that_is_not_a_linear_map_at_pc1_gets_no_rate(solver):
     assert np.isnan(row(solver, max_steps=99)["predicted_rate"])
+
+
+def test_an_objective_written_with_dot_gives_a_sweep_the_paths_of_lone_runs():
+    steps = np.linspace(0.2, 0.9, 8)
+    solver = {"name": "gradient_descent", "objective": my_log, "max_steps": 5}
+    experiment = {"data": {"points": X}, "solvers": [solver], "sweep": {"step_size": steps}}
+    together = lab.run_experiment(experiment).summary.angle_error_rad
+    options = {"objective": "log_variance", "max_steps": 5}
+    alone = [row("gradient_descent", step_size=step, **options) for step in steps]
+    np.testing.assert_allclose(together, [each["angle_error_rad"] for each in alone], rtol=1e-9)

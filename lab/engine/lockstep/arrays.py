@@ -215,7 +215,9 @@ def teach_autograd(kind: type) -> None:
     """Let autograd treat this class as an array, if some solver has loaded autograd."""
     if "autograd" not in sys.modules:
         return
-    from autograd.extend import Box, VSpace
+    import autograd.numpy
+    from autograd.extend import Box, VSpace, defvjp
+    from autograd.numpy import numpy_vjps as vjps
     from autograd.numpy.numpy_boxes import ArrayBox
     from autograd.numpy.numpy_vspaces import ArrayVSpace
 
@@ -231,3 +233,18 @@ def teach_autograd(kind: type) -> None:
 
     ArrayBox.register(kind)
     VSpace.register(kind, OneRunsSpace)
+
+    def rule(of_dot: Any, of_matmul: Any) -> Any:
+        """Autograd's rule for `dot` ends in `np.asarray`. Its rule for `@` gives the same."""
+
+        def chosen(product: Any, a: Any, b: Any) -> Any:
+            is_like_matmul = type(product) is Runs and {np.ndim(a), np.ndim(b)} <= {1, 2}
+            return (of_matmul if is_like_matmul else of_dot)(product, a, b)
+
+        return chosen
+
+    defvjp(
+        autograd.numpy.dot,
+        rule(vjps.dot_vjp_0, vjps.matmul_vjp_0),
+        rule(vjps.dot_vjp_1, vjps.matmul_vjp_1),
+    )

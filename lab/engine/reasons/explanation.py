@@ -40,7 +40,8 @@ def explain(judgement: Judgement, run: int) -> Reason:
     if not judgement.is_troubled[run]:
         return Reason(_success(judgement, run))
     settings, evidence = judgement.solution.runs[run].settings, _evidence(judgement, run)
-    if evidence.status in ("error", "skipped") and not evidence.start_variance < 1e-14:
+    has_other_cause = evidence.start_variance < 1e-14 or evidence.flaw_in_objective
+    if evidence.status in ("error", "skipped") and not has_other_cause:
         return Reason(evidence.message)
     is_an_answer = settings.solver.kind == "direct" or evidence.message == ANSWERED
     if is_an_answer and (mistake := _mistake(judgement, run)):
