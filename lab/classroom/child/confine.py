@@ -50,7 +50,7 @@ def confine(rules: Mapping[str, Any]) -> None:
     with contextlib.suppress(*excused):
         _guard_files(rules["readable"], rules["listable"])
     if rules["account"]:
-        _become(*rules["account"], rules["libraries"])
+        _become(rules["account"], rules["libraries"])
     with contextlib.suppress(*excused):
         _guard_system_calls()
 
@@ -82,10 +82,11 @@ def _guard_files(readable: Sequence[str], listable: Sequence[str]) -> None:
     rules.apply()
 
 
-def _become(user: int, group: int, libraries: Sequence[str]) -> None:
+def _become(account: Sequence[int], libraries: Sequence[str]) -> None:
     """Python may lie below a folder that is closed to the user, such as /root. Its libraries are
     then imported through descriptors that were opened before."""
     doors = {folder: f"/proc/self/fd/{os.open(folder, os.O_RDONLY)}" for folder in libraries}
+    user, group = account
     os.setgroups([])
     os.setgid(group)
     os.setuid(user)

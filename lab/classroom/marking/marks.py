@@ -102,7 +102,7 @@ def _with_right_helpers(
     faulty = [name for name in marks if name in used - {task.name} and marks[name].findings]
     helpers = [tasks[name] for name in faulty if tasks[name].worked]
     if not helpers:
-        note = f"It calls your {' and '.join(faulty)}, so mend that first." if faulty else ""
+        note = f"It builds on your {' and '.join(faulty)}, so start there." if faulty else ""
         return replace(mark, note=note)
     stand_ins = {helper.name: "\n".join(helper.worked) for helper in helpers}
     files = {name: content for each in helpers for name, content in each.companions.items()}

@@ -14,6 +14,8 @@ from lab.classroom.tasks.task import Task, Trial, smallest
 NEAR = 0.02  # of the result's size: what rounding or a small constant does
 MOST = 0.75  # of the wrong results must be a mistake's own. A wild one rounds in its own way
 
+Cause = tuple[str, str, float] | None  # the tag, a sentence and the extent
+
 
 def missed(task: Task, trials: list[Trial], comparison: Comparison | None = None) -> list[Trial]:
     comparison = comparison or Comparison.lenient(task)
@@ -85,7 +87,7 @@ def _example(task: Task, trial: Trial, comparison: Comparison) -> str:
 
 
 class _Differences:
-    """Causes that any task can have. Each method gives a tag, a sentence and an extent, or None."""
+    """Causes that any task can have, with a method for each."""
 
     def __init__(self, task: Task, trials: list[Trial], wrong: list[Trial]) -> None:
         self.task, self.trials, self.wrong = task, trials, wrong
@@ -109,26 +111,26 @@ class _Differences:
             return got.value, right.value
         step = self.comparison.first_difference(got, right, trial.probe) or 0
         ours, theirs = (self.comparison.steps_of(reply, trial.probe) for reply in (got, right))
-        return tuple(steps[step] if step < len(steps) else _ENDED for steps in (ours, theirs))  # type: ignore[return-value]
+        return [*ours[step:], _ENDED][0], [*theirs[step:], _ENDED][0]
 
-    def _no_steps(self) -> "Cause":
+    def _no_steps(self) -> Cause:
         reply = self.wrong[0].reply
         if not self.task.is_generator or reply.iterated or reply.value is None:
             return None
         return "wrong_form", "Your function returns one result, where it should yield each step.", 1
 
-    def _ends(self) -> "Cause":
+    def _ends(self) -> Cause:
         if all(yours is _ENDED for yours, _ in self.pairs):
             share = 1 if all(len(trial.reply.value) for trial in self.wrong) else EVERYTHING
             return "stops_early", "Your generator ends while there are steps left to take.", share
         return None
 
-    def _nothing(self) -> "Cause":
+    def _nothing(self) -> Cause:
         if all(yours is None for yours, _ in self.pairs):
             return "no_result", f"Your function {self.verb} None.", self.spread
         return None
 
-    def _extra(self) -> "Cause":
+    def _extra(self) -> Cause:
         same = self.comparison.same
         if all(any(same(part, right) for part in parts_of(yours)) for yours, right in self.pairs):
             what = (
@@ -137,7 +139,7 @@ class _Differences:
             return "wrong_form", what, 0.5
         return None
 
-    def _swapped(self) -> "Cause":
+    def _swapped(self) -> Cause:
         def is_reordered(yours: Any, right: Any) -> bool:
             orders = permutations(right) if isinstance(right, tuple) and len(right) < 6 else ()
             return any(self.comparison.same(yours, order) for order in orders)
@@ -146,13 +148,13 @@ class _Differences:
             return "swapped_results", "Your results are right, but in another order.", 1
         return None
 
-    def _constant(self) -> "Cause":
+    def _constant(self) -> Cause:
         yours = {repr(trial.reply.value) for trial in self.trials}
         if len(yours) == 1 and len(self.wrong) > 2:
             return "hard_coded", "Your result is the same for different inputs.", 1
         return None
 
-    def _shape(self) -> "Cause":
+    def _shape(self) -> Cause:
         odd = [(a, b) for a, b in self.pairs if _form(a) != _form(b) and b is not _ENDED]
         if not odd or any(yours is _ENDED for yours, _ in odd):
             return None
@@ -165,7 +167,7 @@ class _Differences:
             return "wrong_form", "Your result is the transpose of the right one.", 0.3
         return "wrong_form", what, self.spread
 
-    def _near(self) -> "Cause":
+    def _near(self) -> Cause:
         """A fixed error, as from rounding, swamps a tiny result: so measure by a usual one too."""
         sizes = [np.abs(numbers_in(t.case.right.value)).max(initial=0) for t in self.trials]
         usual = float(np.median(sizes))
@@ -188,7 +190,7 @@ class _Differences:
         signs = (1, -1) if self.comparison.either_sign else (1,)
         return any(np.abs(sign * ours - theirs).max() <= distance for sign in signs)
 
-    def _factor(self) -> "Cause":
+    def _factor(self) -> Cause:
         factors = [multiple(numbers_in(a), numbers_in(b)) or np.nan for a, b in self.pairs]
         if len(self.wrong) < 3 or not np.allclose(factors, factors[0], rtol=1e-4, atol=0):
             return None
@@ -196,14 +198,13 @@ class _Differences:
             return "wrong_factor", "Your result has the wrong sign.", 1
         return "wrong_factor", f"Your result is {factors[0]:.4g} times the right one.", 1
 
-    def _unknown(self) -> "Cause":
+    def _unknown(self) -> Cause:
         what = f"Your result is wrong on {len(self.wrong)} of {len(self.trials)} inputs"
         if all(not np.isfinite(numbers_in(yours)).all() for yours, _ in self.pairs):
             return "unknown", f"{what}: it holds NaN or infinity.", self.spread
         return "unknown", f"{what}, for no cause that I know. This is the smallest.", self.spread
 
 
-Cause = tuple[str, str, float] | None
 _ENDED = object()  # in place of the step of a generator that has none left
 _HINTS = {
     "no_result": "Every path through the function must hand back its result.",

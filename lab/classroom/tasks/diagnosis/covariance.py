@@ -138,7 +138,7 @@ def explain_crash(failed: list[Trial]) -> list[Finding]:
 
 
 def _simplest(trials: list[Trial], ddof: int) -> set[str]:
-    return min(_explanations(trials, ddof), key=len, default=set())
+    return min([*_explanations(trials, ddof), *_single_slips(trials, ddof)], key=len, default=set())
 
 
 def _transposed_at_times(trials: list[Trial], ddof: int) -> set[str]:
@@ -169,6 +169,10 @@ def _explanations(trials: list[Trial], ddof: int) -> Iterator[set[str]]:
             verdict = _judge_divisors(trials, divisors, ddof, transposed != outer, bool(scaling))
             if verdict is not None:
                 yield (tags | {verdict}) - {""}
+
+
+def _single_slips(trials: list[Trial], ddof: int) -> Iterator[set[str]]:
+    """Those that are not looked for in a mix with others."""
     for tag, spoil in SPOILINGS:
         spoilt = [spoil(trial["X"] - trial["X"].mean(axis=0)) for trial in trials]
         if all(multiple(t.got, Z.T @ Z) for t, Z in zip(trials, spoilt, strict=True)):
