@@ -39,13 +39,10 @@ def completed(code):
     return "".join([header, code, "\n", *others])
 
 
-@pytest.fixture(
-    params=[
-        "first",
-        *(pytest.param(name, marks=pytest.mark.slow) for name in ("second", "fourth")),
-        "third",
-    ]
-)
+LONG_SETS = [pytest.param(name, marks=pytest.mark.slow) for name in ("first", "second", "fourth")]
+
+
+@pytest.fixture(params=["third", *LONG_SETS])
 def entries(request):
     return list(read_entries(SUBMISSIONS / f"{request.param}.txt"))
 
