@@ -41,7 +41,7 @@ def swap_in(draft: Path, earlier: Manifest) -> list[str]:
     if (folder / MANIFEST).is_file() and not earlier.is_untouched(folder, MANIFEST):
         # Copied and not moved, so that the folder is never without one.
         (new / KEPT).mkdir(exist_ok=True)
-        shutil.copy2(folder / MANIFEST, new / KEPT / MANIFEST)
+        shutil.copyfile(folder / MANIFEST, new / KEPT / MANIFEST)
         moves.insert(0, (new / KEPT, kept, MANIFEST))
         changed.append(MANIFEST)
     _move_all(moves)

@@ -200,3 +200,11 @@ def test_an_edited_manifest_cannot_move_files_outside(tmp_path):
     (folder / "run.json").write_text(json.dumps({"format": 1, "files": listed}))
     write(folder, {"a": "new"})
     assert outside.read_text() == "mine"
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to move an open file")
+def test_a_file_that_is_really_open_gets_that_advice_too(tmp_path):
+    write(tmp_path, {"a.csv": "old", "b.csv": "old"})
+    with (tmp_path / "b.csv").open(), pytest.raises(InputError, match=r"b\.csv\. If it is open"):
+        write(tmp_path, {"a.csv": "new", "b.csv": "new"})
+    assert contents(tmp_path) == {"a.csv": "old", "b.csv": "old"}
