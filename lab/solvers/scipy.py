@@ -61,7 +61,7 @@ def scipy(
             callback=callback,
             options=options if method == "TNC" else {"maxiter": MANY, **options},
         )
-        report(length * result.x)
+        callback(result.x)
         return result
 
     result = yield from reported_by(run)

@@ -15,12 +15,12 @@ def diagnose(
     run: Evidence, *, step_size: float | None, batches: int, schedule: str
 ) -> Reason | None:
     is_noisy = batches > 1 and run.is_erratic and run.status == "max_steps"
-    if not is_noisy or step_size is not None:
-        return None
-    if schedule == "fixed":
+    if is_noisy and schedule == "fixed" and not run.is_quiet:
         cause = "At a fixed step, noise from the mini-batches keeps w jittering."
-        return Reason(cause, {"schedule": "falling"})
-    return Reason("Noise from the mini-batches holds it back.", {"batches": 1})
+        return Reason(cause, {"schedule": "falling"} | ({"step_size": None} if step_size else {}))
+    if is_noisy and step_size is None:
+        return Reason("Noise from the mini-batches holds it back.", {"batches": 1})
+    return None
 
 
 @iterative(stochastic=True, sublinear=True, tol=2e-4, agree_within_rad=5e-2, diagnose=diagnose)

@@ -84,6 +84,14 @@ def test_the_length_can_be_unstable_where_the_direction_alone_is_not(name):
     assert inside.summary["predicted_rate"][0] < 1 < outside.summary["predicted_rate"][0]
 
 
+def test_a_right_direction_with_a_swinging_length_is_remarked_on():
+    fit = lab.solve(X, "gradient_descent", objective="low_rank", step_size=0.3)
+    assert (fit.status, fit.verdict) == ("converged", "agrees")
+    assert "length of w is unstable" in fit.reason
+    assert "below 0.25" in fit.reason
+    assert np.isnan(fit.history["predicted_error_rad"]).all()
+
+
 @pytest.mark.parametrize("d", [2, 12])
 @pytest.mark.parametrize("name", WITH_THEORY)
 def test_measured_rates_match_across_a_sweep(name, d):

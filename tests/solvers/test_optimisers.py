@@ -140,6 +140,12 @@ def test_pure_newton_is_the_plain_step_and_may_end_anywhere():
     assert lab.solve(X, "newton", objective="negative_variance", seed=astray).verdict == "agrees"
 
 
+def test_pure_newton_can_end_on_the_maximum_at_zero():
+    fit = lab.solve(X, "newton", objective="low_rank", safeguard=False, start=START / 50)
+    assert fit.verdict == "inaccurate"
+    assert fit.remedy == {"safeguard": True}
+
+
 def test_lagrange_newton_shares_the_starts_among_all_eigenvectors():
     experiment = {
         "data": {"name": "spectrum", "eigenvalues": [4, 3, 1]},

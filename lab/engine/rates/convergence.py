@@ -140,7 +140,12 @@ class Convergence:
         anchor_step = np.where(pinned, self.fit.anchor_step, 0)
         anchor = np.where(pinned, self.fit.anchor_error, np.tan(self.errors[0]) * (1 + is_bound))
         predicted = np.arctan(anchor[runs] * rate ** (steps - anchor_step[runs]))
-        return np.where(np.isnan(rate), np.nan, predicted)
+        return np.where(np.isnan(rate) | self.has_unstable_length[runs], np.nan, predicted)
+
+    @cached_property
+    def has_unstable_length(self) -> Array:
+        """Whether the length swings. Theory then says nothing of the angle, which may converge."""
+        return np.asarray(self.prediction.length_matters & (self.prediction.rate > 1))
 
     @cached_property
     @np.errstate(all="ignore")

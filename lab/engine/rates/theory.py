@@ -49,6 +49,13 @@ class Prediction:
     def best_step(self) -> Array:
         return self._step_sizes(self.solver.best_step)
 
+    @property
+    def length_matters(self) -> Array:
+        """Whether the objective has a least value along w."""
+        if self.solver.rate is None or len(self.target.spectrum) < 2:
+            return np.zeros(len(self.runs), dtype=bool)
+        return np.asarray(Bowl(*self._facts["_bowl"]).along > 0)
+
     def rate_if(self, run: int, changes: Mapping[str, Any]) -> float:
         """One run's rate, had these options of the solver been changed."""
         if self._goes_by_jacobian:

@@ -26,7 +26,7 @@ def reason_texts(judgement: Judgement) -> Array:
     growth = convergence.growth
     is_plain = ~judgement.is_troubled & judgement.target.unique & (convergence.record.ends > 0)
     is_plain &= (growth < REMARKABLE_LENGTH) & (growth > 1 / REMARKABLE_LENGTH)
-    is_plain &= convergence.record.message == ""
+    is_plain &= (convergence.record.message == "") & ~convergence.has_unstable_length
     texts = np.full(len(growth), _converged(judgement.settings), dtype=object)
     for run in np.flatnonzero(~is_plain).tolist():
         reason = explain(judgement, run)
@@ -40,7 +40,8 @@ def explain(judgement: Judgement, run: int) -> Reason:
     if not judgement.is_troubled[run]:
         return Reason(_success(judgement, run))
     settings, evidence = judgement.solution.runs[run].settings, _evidence(judgement, run)
-    has_other_cause = evidence.start_variance < 1e-14 or evidence.flaw_in_objective
+    has_vanished = settings.objective and evidence.growth < 1 / REMARKABLE_LENGTH
+    has_other_cause = evidence.start_variance < 1e-14 or evidence.flaw_in_objective or has_vanished
     if evidence.status in ("error", "skipped") and not has_other_cause:
         return Reason(evidence.message)
     is_an_answer = settings.solver.kind == "direct" or evidence.message == ANSWERED
@@ -84,6 +85,12 @@ def _success(judgement: Judgement, run: int) -> str:
         if not 1 / REMARKABLE_LENGTH < judgement.convergence.growth[run] < REMARKABLE_LENGTH:
             length = judgement.convergence.length[run]
             sentences.append(f"The direction is right, but w ended with a length of {length:.1e}.")
+        elif judgement.convergence.has_unstable_length[run]:
+            limit = judgement.convergence.prediction.stable_below[run]
+            sentences.append(
+                "The direction is right, but the length of w is unstable: theory says that it "
+                f"settles only with a step_size below {limit:.3g}."
+            )
     return " ".join(sentences if judgement.target.unique[run] else [*sentences, TIE])
 
 
