@@ -1,4 +1,4 @@
-"""A drag update, from request to answer over loopback: idle, and while slow work is running."""
+"""The explorer over loopback: the server's answer to a drag, and the exported site in Chromium."""
 
 import json
 import re
@@ -11,6 +11,7 @@ from statistics import median
 import httpx
 import numpy as np
 
+from benchmarks import exported_site
 from benchmarks.harness import Result, seconds, side_by_side
 
 FRAME = 0.016
@@ -25,6 +26,7 @@ def measure() -> Iterator[Result]:
                 yield from _drags(client)
         finally:
             server.terminate()
+    yield from exported_site.measure()
 
 
 def _drags(client: httpx.Client) -> Iterator[Result]:
@@ -38,7 +40,9 @@ def _drags(client: httpx.Client) -> Iterator[Result]:
         client.post("explorer/points", json=cloud).raise_for_status()
 
     (idle,) = side_by_side(drag, rounds=200)
-    yield Result("Explorer: a drag update, 200 points", idle, "a 16 ms frame", FRAME, must=1)
+    yield Result(
+        "Explorer's server: the answer to a drag, 200 points", idle, "a 16 ms frame", FRAME, must=1
+    )
 
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(client.post, "v1/multivariate/pca", content=table)
@@ -46,5 +50,5 @@ def _drags(client: httpx.Client) -> Iterator[Result]:
         while not slow.done():
             times.append(seconds(drag))
         slow.result().raise_for_status()
-    work = "Explorer: the same, during a PCA of 2,500 × 200"
+    work = "Explorer's server: the same, during a PCA of 2,500 × 200"
     yield Result(work, median(times), "a 16 ms frame", FRAME, aim=1)

@@ -1,11 +1,12 @@
 """The routes. The server keeps nothing between requests, and writes no file."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from anyio import CapacityLimiter, move_on_after, to_process, to_thread
+from anyio import CancelScope, CapacityLimiter, move_on_after, to_process, to_thread
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
 from starlette.exceptions import HTTPException
@@ -53,7 +54,7 @@ def create_app(table: Answer | None = None, own: Own = ()) -> FastAPI:
         },
     )
     async def pca(request: Request) -> Response:
-        return _json(await _in_process(api_workers, answer_pca, await read_body(request)))
+        return _json(await _in_process(request, api_workers, answer_pca, await read_body(request)))
 
     @app.get("/explorer/opening.json", include_in_schema=False)
     async def what_to_offer() -> Response:
@@ -65,7 +66,7 @@ def create_app(table: Answer | None = None, own: Own = ()) -> FastAPI:
             given = route, body, dict(request.query_params), own
             if route in jobs.QUICK and len(body) <= QUICK_BYTES:
                 return _json(await to_thread.run_sync(jobs.answer, *given), edition)
-            return _json(await _in_process(page_workers, jobs.answer, *given), edition)
+            return _json(await _in_process(request, page_workers, jobs.answer, *given), edition)
 
         return answer
 
@@ -80,13 +81,25 @@ def _sending(path: Path) -> Callable[[], Response]:
     return lambda: FileResponse(path, media_type=MEDIA_TYPES[path.suffix])
 
 
-async def _in_process(workers: CapacityLimiter, job: Callable[..., bytes], *given: Any) -> bytes:
+async def _in_process(
+    request: Request, workers: CapacityLimiter, job: Callable[..., bytes], *given: Any
+) -> bytes:
     """Slow work gets a process. In a thread it would hold the interpreter and stall a drag."""
     async with workers:
-        with move_on_after(MAX_SECONDS):
-            own = CapacityLimiter(1)  # or the queues would meet again in the default one
-            return await to_process.run_sync(job, *given, cancellable=True, limiter=own)
+        with move_on_after(MAX_SECONDS) as work:
+            # Stop ends the request, and a solver's endless loop must end with it.
+            watcher = asyncio.create_task(_cancel_on_leaving(request, work))
+            try:
+                own = CapacityLimiter(1)  # or the queues would meet again in the default one
+                return await to_process.run_sync(job, *given, cancellable=True, limiter=own)
+            finally:
+                watcher.cancel()
     raise InputError(f"The work passed the limit of {MAX_SECONDS} s. Use pca-lab analyze or run.")
+
+
+async def _cancel_on_leaving(request: Request, work: CancelScope) -> None:
+    await request.receive()  # once the body is read, the only message is that the client has gone
+    work.cancel()
 
 
 def _json(content: bytes, headers: dict[str, str] | None = None) -> Response:

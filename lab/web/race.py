@@ -55,6 +55,7 @@ def _run(name: str, fit: Fit, tied: bool) -> Answer:
     wrong = "" if fit.verdict == "agrees" else f", {fit.verdict}"
     run = {
         "solver": name,
+        "objective": fit.summary["objective"][0],
         "steps": fit.steps,
         "outcome": fit.status + wrong,
         "reason": fit.reason,

@@ -98,6 +98,9 @@ def _is_lopsided(table: Table) -> bool:
 
 
 def _row_names(table: Table) -> list[str] | None:
-    """The column of text that tells the most rows apart."""
+    """The column of text that tells the most rows apart, numbered if some are still alike."""
     texts = [list(map(str, cells)) for cells in table.labels.values() if cells.dtype.kind in "OU"]
-    return max(texts, key=lambda cells: len(set(cells)), default=None)
+    names = max(texts, key=lambda cells: len(set(cells)), default=None)
+    if names is None or len(set(names)) == len(names):
+        return names
+    return [f"{number} {name}" for number, name in enumerate(names, 1)]

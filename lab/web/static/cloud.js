@@ -85,7 +85,7 @@ export function setPoint(index, point) {
   point?.forEach((value, axis) => { cells[columns[axis]] = value; });
 
   // The first change makes a copy, so the table itself stays in the menu too.
-  const edit = withId(state.edits, id) ?? { id: `edit ${state.edits.length + 1}`, source: id, rows: {} };
+  const edit = withId(state.edits, id) ?? { id: `edit ${Date.now()}`, source: id, rows: {} };
   const edited = { ...edit, rows: { ...edit.rows, [row]: cells } };
   const follow = ([count, choice]) => [count, choice.id === id ? { ...choice, id: edit.id } : choice];
   change({

@@ -62,7 +62,8 @@ function stopRace() {
   stop();
   setReport(STOPPED);
   const theLabs = (name) => offer.solvers.some((solver) => solver.name === name && !solver.own);
-  change({ ran: null, solvers: state.solvers.filter(theLabs) });
+  const notice = state.editing && offer.exported ? "" : "Stopped. Only the lab's own solvers are left in the race.";
+  change({ ran: null, solvers: state.solvers.filter(theLabs), notice });
   if (state.editing) warmUpForUsersCode();
 }
 

@@ -29,13 +29,16 @@ const SETTINGS = {
   scale: ["scale", flag],
   regression: ["regression", flag, "points"],
   angle: ["angle", within(0, 180), "hand"],
-  solvers: ["solvers", (text) => text.split(",").filter(Boolean).map((name) => checked(name, offered(name))), "race"],
+  solvers: ["solvers", (text) => [...new Set(text.split(","))].filter(Boolean).map((name) => checked(name, offered(name))), "race"],
   objective: ["objective", oneOf(() => offer.objectives.map(({ name }) => name)), "race"],
   start: ["start", (text) => checked(numbers(text, 2), numbers(text, 2).some(Boolean)), "race"],
   step_size: ["stepSize", within(1e-300, 1e300), "race"],
   max_steps: ["maxSteps", (text) => checked(Number(text), Number.isInteger(within(1, 5000)(text))), "race"],
 };
-const DEFAULTS = { ...state };
+const INITIAL = { ...state };
+
+export const givenSolvers = () => offer.solvers.filter(({ own }) => own).map(({ name }) => name);
+const defaults = () => ({ ...INITIAL, solvers: [...INITIAL.solvers, ...givenSolvers()] });
 
 /** How a link gives the data. A user's own numbers go in only `withOwn`, when they ask for a link. */
 function dataFields(withOwn) {
@@ -51,7 +54,7 @@ function dataFields(withOwn) {
 export function writeLink({ withOwn = false } = {}) {
   const values = { ...state, solvers: state.solvers.filter(offered) }, { units } = state.chosen[dimensionsOf(state.view)];
   const settings = Object.entries(SETTINGS)
-    .filter(([, [key, , view = state.view]]) => view === state.view && String(values[key]) !== String(DEFAULTS[key]))
+    .filter(([, [key, , view = state.view]]) => view === state.view && String(values[key]) !== String(defaults()[key]))
     .map(([name, [key]]) => [name, values[key] === true ? 1 : values[key]]);
   const fields = [["view", state.view], ...dataFields(withOwn), ...(units === 1 ? [] : [["units", units]]), ...settings];
   return `#${new URLSearchParams(fields)}`.replace(/%2C|%3B|%3A/g, decodeURIComponent);
@@ -83,7 +86,7 @@ export function readLink(link) {
   const view = read("view", oneOf(() => VIEWS), "points"), dimensions = dimensionsOf(view);
   const changes = { view, ran: null };
   for (const [name, [key, reader, only = view]] of Object.entries(SETTINGS)) {
-    if (only === view) changes[key] = read(name, reader, DEFAULTS[key]);
+    if (only === view) changes[key] = read(name, reader, defaults()[key]);
   }
 
   const own = read("points", (text) => tableOfPoints(text, fields.getAll("name"), dimensions));

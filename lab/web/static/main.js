@@ -3,7 +3,7 @@
 import { adopting, firstPreset } from "./cloud.js";
 import { $, ARROWS, html } from "./dom.js";
 import * as hand from "./hand.js";
-import { MAX_POINTS, dimensionsOf, holdsTheData, readLink, writeLink } from "./link.js";
+import { MAX_POINTS, dimensionsOf, givenSolvers, holdsTheData, readLink, writeLink } from "./link.js";
 import * as points from "./points.js";
 import { ask, fetchOpening } from "./python.js";
 import * as race from "./race.js";
@@ -19,7 +19,8 @@ const views = { points, hand, race, space };
 const names = Object.keys(views);
 let settling;
 
-const keep = () => keepState({ link: location.hash, given: offer.table?.id });
+const given = () => ({ table: offer.table?.id, solvers: givenSolvers() });
+const keep = () => keepState({ link: location.hash, seen: given() });
 
 function draw() {
   for (const name of names) {
@@ -36,18 +37,19 @@ function draw() {
   }, SETTLE_MS);
 }
 
-/** The command's table takes over whenever it is not the one that this tab saw last. */
-function takeGivenTable(seen) {
-  if (!offer.table || (offer.table.id === seen && state.tables.some(({ id }) => id === seen))) return;
+/** The command's table and solvers take their places, unless this tab has seen them already. */
+function takeGiven(seen = { solvers: [] }) {
+  state.solvers = [...new Set([...state.solvers, ...givenSolvers().filter((name) => !seen.solvers.includes(name))])];
+  if (!offer.table || (offer.table.id === seen.table && state.tables.some(({ id }) => id === seen.table))) return;
   Object.assign(state, adopting(offer.table));
   keepTable(offer.table);
 }
 
 async function checkForRestart() {
-  const opening = await fetchOpening(checkForRestart), seen = offer.table?.id;
+  const opening = await fetchOpening(checkForRestart), seen = given();
   if (opening.error || opening.edition === offer.edition) return;
   Object.assign(offer, opening);
-  takeGivenTable(seen);
+  takeGiven(seen);
   reframe();
 }
 
@@ -115,8 +117,8 @@ if (opening.error) showNotice(opening.error);
 else {
   Object.assign(offer, opening);
   state.chosen = { 2: firstPreset(2), 3: firstPreset(3) };
-  const { link = "", given } = await restoreState();
-  takeGivenTable(given);
+  const { link = "", seen } = await restoreState();
+  takeGiven(seen);
   listen();
   // The address that this tab wrote itself says nothing that the state does not.
   if (location.hash && location.hash !== link) follow(location.hash);

@@ -40,12 +40,12 @@ const whoseCode = () => ({
 export const setup = () => [{ cloud: describe(2), view: "race", rules: rules() }, whoseCode()];
 
 export const update = following(() => ["race", { cloud: describe(2), rules: rules() }, whoseCode()], async (asking) => {
-  const asked = { cloud: cloud(2), entrants: racing() }, { forUser, code } = whoseCode(), { ran } = state;
+  const data = cloud(2), { forUser, code } = whoseCode(), { ran } = state;
   showBusy(true, forUser);
   const answer = await asking();
   showBusy(false, false);
   if (answer.stopped) return answer;
-  shown = { ...asked, ...answer };
+  shown = { cloud: data, ...answer };
   if (code) {
     const failed = answer.runs?.find(({ solver, outcome }) => isWritten(solver) && outcome.startsWith("error"));
     setReport(answer.error ?? failed?.reason ?? "", [...ran.printed, ...(answer.printed ?? [])]);
@@ -78,6 +78,7 @@ function show() {
   if (shown.error) return clear("surface-plot", "race-plot", "error-plot", "results", "scrub-value");
   const { objective } = shown.surface;
   $("surface-title").textContent = offer.objectives.find(({ name }) => name === objective).formula;
+  $("circle-key").hidden = !shown.surface.length;
   $("best-key").hidden = !shown.best;
   $("theory-key").hidden = !shown.runs.some((run) => run.predicted_error.some(Boolean));
   goTo(step);
@@ -105,13 +106,13 @@ function draw() {
 }
 
 function result(run) {
-  const ended = step >= run.steps, { optimiser } = shown.entrants.find(({ name }) => name === run.solver);
+  const ended = step >= run.steps;
   const figure = (name, value) => value !== null && html("span", { class: "figure-of" }, `${name} `, html("b", {}, value));
   const rate = (value) => value === null ? null : number(value, 3);
   return html("li", { colour: run.colour },
     html("p", {},
       html("b", { class: "key" }, run.solver),
-      optimiser ? html("small", {}, ` on ${shown.surface.objective}`) : "",
+      run.objective ? html("small", {}, ` on ${run.objective}`) : "",
       html("span", { class: "outcome" }, ended ? run.outcome : "running")),
     html("p", {}, ...[
       figure("step", Math.min(step, run.steps)),
@@ -132,7 +133,8 @@ const tapered = (shape, index, runs) => {
 function surfaceReach(runs) {
   const largest = (points) => points.flat().reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const least = Math.max(1.15 * largest(state.start), shown.surface.length ? 1.5 * shown.surface.length : 3);
-  return Math.max(least, Math.min(4 * least, 1.1 * largest(runs.flatMap((run) => run.path))));
+  const paths = runs.filter(({ outcome }) => !outcome.startsWith("diverged")).flatMap((run) => run.path);
+  return Math.max(least, Math.min((shown.surface.length ? 2 : 4) * least, 1.1 * largest(paths)));
 }
 
 function drawSurface(runs) {

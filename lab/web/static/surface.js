@@ -1,7 +1,7 @@
 // Paints an objective's heights, which come on a polar mesh (see surface.py), under a plot.
 
 const BANDS = 14;
-const LOW = [255, 255, 255], HIGH = [102, 119, 140];
+const LOW = [255, 255, 255], HIGH = [128, 143, 162];
 let painted;
 
 function heightAt({ heights, heading_deg, length }, x, y) {

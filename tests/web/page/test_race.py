@@ -88,6 +88,20 @@ def test_the_surface_and_the_optimisers_follow_the_objective(page, user, six_poi
     expect(results.last).to_contain_text(f"step {fit.steps}angle")
 
 
+@pytest.mark.slow
+def test_stop_frees_the_server_from_an_endless_solver(visit, explorer, tmp_path):
+    (tmp_path / "mine.py").write_text("def stuck(S, w):\n    while True: pass\n    yield w\n")
+    with explorer("--solver", f"{tmp_path / 'mine.py'}:stuck") as (_, address):
+        page = visit(f"{address}#view=race").page
+        for attempt in range(3):  # more than the server has workers
+            if attempt:
+                page.get_by_role("button", name="mine.py:stuck").click()
+            page.click("#stop-race")
+            expect(page.locator("#notice")).to_contain_text("Stopped")
+            page.wait_for_selector("#race:not(.busy)")
+            expect(page.locator("#results li")).to_contain_text(["converged"] * 3)
+
+
 def test_a_link_holds_the_view(page, user, visit):
     page.click("#add")
     page.fill("#units", "0.3")
