@@ -1,10 +1,10 @@
 title: Newton's method goes to any flat place
 about: >
   Newton's method fits a quadratic to the objective, and jumps to where that is flat. Near the
-  answer nothing is faster: here each step triples the number of correct digits. But the objective
-  is flat at *every* eigenvector, and the pure method cannot tell a minimum from a saddle or a
-  maximum. The starts that lead to one eigenvector are its *basin*, and PC1's basin is only a part
-  of the whole.
+  answer it is very fast: here each step triples the number of correct digits. But the objective is
+  flat at *every* eigenvector, and the pure method cannot tell a minimum from a saddle or a maximum.
+  The starts that lead to one eigenvector are its *basin*, and PC1's basin is only a part of the
+  whole.
 
 
   The safeguarded method treats every curvature as positive, so it always heads downhill, and it
@@ -45,7 +45,7 @@ questions:
       $\lambda_1 \cos^2\theta + \lambda_2 \sin^2\theta$. Why do the basins meet at 45°, whatever the
       eigenvalues?
     answer: >-
-      Its second derivative is $-2(\lambda_1 - \lambda_2)\cos 2\theta$, which changes sign at 45°.
+      Its second derivative is $-2(\lambda_1 - \lambda_2)\cos(2\theta)$, which changes sign at 45°.
       Past that, the fitted parabola opens the other way, and its flat point lies towards PC2.
   - text: >-
       The pure method converges from every start in the figures. How could you tell, without an SVD,
