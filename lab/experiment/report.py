@@ -88,9 +88,9 @@ def _sections(
 
 def _changes(outcome: Outcome) -> Section:
     experiment = outcome.experiment
-    sentences = ["This run was changed by --set, or by changes in Python."]
+    sentences = ["These keys were set for this run, with --set or with changes in Python."]
     if experiment.about or experiment.questions:
-        sentences.append("The introduction and the questions describe it as it was before.")
+        sentences.append("The introduction and the questions describe the experiment before that.")
     if not outcome.ok:
         sentences.append("The expectations were written for the experiment without these changes.")
     lines = [f"{key}={_as_typed(value)}" for key, value in outcome.changes.items()]

@@ -4,17 +4,14 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from lab.report.cells import cell_text, reads_as_numbers
+from lab.report.tables import Tabular, as_frame
 
 if TYPE_CHECKING:
-    import pandas as pd
     from jinja2 import Environment
-
-    from lab.core.arrays import Columns
 
 MAX_ROWS, MAX_COLUMNS = 60, 16
 _MEDIA = {b"\x89PNG": "image/png", b"GIF8": "image/gif", b"<?xm": "image/svg+xml"}
@@ -43,12 +40,12 @@ class Section:
     title: str
     text: Sequence[str] = ()
     image: bytes | None = None  # a PNG, GIF or SVG file
-    table: "pd.DataFrame | Columns | None" = None
+    table: "Tabular | None" = None
     code: str = ""
     bullets: Sequence[str] = ()
     files: Sequence[str] = ()  # beside the page
     panels: Sequence[Panel] = ()  # shown in place of the image
-    tables: "Mapping[str, pd.DataFrame | Columns]" = field(default_factory=dict)  # by caption
+    tables: Mapping[str, Tabular] = field(default_factory=dict)  # by caption
     questions: Sequence[tuple[str, str]] = ()  # each with its hidden answer, which may be empty
     folded: bool = False  # only the title shows until it is clicked
 
@@ -88,16 +85,15 @@ def _data_url(image: bytes) -> str:
     return f"data:{_MEDIA[image[:4]]};base64,{b64encode(image).decode()}"
 
 
-def _grid(table: "pd.DataFrame | Columns") -> dict[str, Any]:
+def _grid(table: Tabular) -> dict[str, Any]:
     """A table's cells as text, cut to what a page can hold."""
-    columns = list(table.items())
-    height = len(columns[0][1]) if columns else 0
-    names = [name for name, _ in columns[:MAX_COLUMNS]]
-    shown: list[Any] = [list(islice(values, MAX_ROWS)) for _, values in columns[:MAX_COLUMNS]]
-    sizes = ((height, MAX_ROWS, "rows"), (len(columns), MAX_COLUMNS, "columns"))
+    frame = as_frame(table)
+    corner = frame.iloc[:MAX_ROWS, :MAX_COLUMNS]
+    shown = [values.to_numpy() for _, values in corner.items()]
+    sizes = zip(frame.shape, (MAX_ROWS, MAX_COLUMNS), ("rows", "columns"), strict=True)
     cuts = [f"the first {limit} of {size:,} {what}" for size, limit, what in sizes if size > limit]
     return {
-        "names": names,
+        "names": list(corner),
         "kinds": ["number" if reads_as_numbers(values) else "text" for values in shown],
         "rows": [list(map(cell_text, row)) for row in zip(*shown, strict=True)],
         "cut": " and ".join(cuts),
