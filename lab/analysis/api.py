@@ -113,7 +113,7 @@ def _sheet(
     if not _is_file(given):
         return sheet_of(given, reading, names)
     content, name = read_bytes(given), Path(given).name
-    source = open_table(content, name, sheet=reading.sheet, encoding=reading.encoding)
+    source = open_table(content, name, reading.sheet, reading.encoding)
     return to_sheet(without_marks(source) if is_matrix else source, reading)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError, listed
-from lab.data.reader.cells import Source, trimmed
+from lab.data.reader.cells import Source
 from lab.data.reader.choose import to_table
 from lab.data.reader.frames import sheet_of
 from lab.data.reader.sheet import Sheet
@@ -20,7 +20,7 @@ _DESCRIPTIVE = re.compile(r"m|mean|s\.?d\.?|n|α|alpha", re.IGNORECASE)
 
 def without_marks(source: Source) -> Source:
     """A journal's table as plain numbers: no significance stars, and 1 for a diagonal of dashes."""
-    typed = {number: trimmed(cells) for number, cells in source.rows}
+    typed = {number: [cell.strip() for cell in cells] for number, cells in source.rows}
     rows = [[_STARS.sub("", c) if _STARS.search(c) else c for c in row] for row in typed.values()]
     notes = list(source.notes)
     if rows != list(typed.values()):
@@ -30,7 +30,7 @@ def without_marks(source: Source) -> Source:
         for i, j in dashes:
             rows[i][j] = "1"
         notes.append("The dashes on the diagonal were read as 1.")
-    return replace(source, rows=zip(typed, rows, strict=True), notes=notes)
+    return replace(source, rows=zip(typed, rows, strict=True), notes=notes, lines=())
 
 
 def refuse_a_matrix(table: Table) -> None:

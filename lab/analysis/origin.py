@@ -10,7 +10,7 @@ from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.core.inputs import as_matrix
 from lab.data.reader.frames import columns_by_name, is_frame
-from lab.data.reader.gaps import without_codes
+from lab.data.reader.rows import without_codes
 from lab.data.table import Table
 
 

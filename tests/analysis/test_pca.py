@@ -202,7 +202,7 @@ def test_a_data_frame_keeps_its_names_and_index(cloud_a):
     moved = result.transform(frame[frame.columns[::-1]])
     pd.testing.assert_frame_equal(moved.dropna(), result.scores)
     np.testing.assert_allclose(result.inverse_transform(result.scores)[["h", "w"]], cloud_a)
-    with pytest.raises(InputError, match="no column 'w'"):
+    with pytest.raises(InputError, match="Unknown column 'w'"):
         result.transform(frame.drop(columns="w"))
 
 

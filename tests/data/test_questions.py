@@ -145,6 +145,7 @@ def test_a_column_that_costs_over_half_the_rows_is_asked_about(empty, asks):
         ("name,h,w", "Ann,absent,absent", "a,"),
         ("name,q1,q2", "Ann,ill,ill", "a,"),
         ("h,w", "17O,6S", ""),
+        ("h,w", "foo,bar", ""),
     ],
 )
 def test_an_odd_first_row_gets_what_it_gets_lower_down(header, odd, label):
@@ -152,7 +153,7 @@ def test_an_odd_first_row_gets_what_it_gets_lower_down(header, odd, label):
     first = asked("\n".join([header, odd, *body]))
     lower = asked("\n".join([header, body[0], odd, *body[1:]]))
     assert first.text.replace("row 2", "row 3") == lower.text
-    table = read("\n".join([header, odd, *body]), **first.choices[0].options)
+    table = read("\n".join([header, odd, *body]), **first.choices[-2].options)
     assert table.values.tolist() == MEASURED
 
 
@@ -161,6 +162,7 @@ def test_an_odd_first_row_gets_what_it_gets_lower_down(header, odd, label):
     [
         "a,1,2/b,3,4/c,8,3/Total,9,9",
         "a,1,2/b,3,4/c,8,3/Median,3,3.5",
+        "a,1.5,20/b,3,4/c,8,3/,12.5,27",
         "a,1,2/b,3,4/c,8,3/Mean,4,3/IQR,3.5,1",
         "a,171,62/b,183,81/c,162,57/d,175,73/Zusammen,691,273",
     ],
@@ -172,6 +174,12 @@ def test_a_row_that_may_sum_up_the_table_is_asked_about(rows):
     left_out, kept = (read(text, **choice.options) for choice in question.choices)
     assert set(left_out.labels["name"]) <= set("abcd")
     assert len(kept.values) == len(left_out.values) + 1
+
+
+def test_a_subtotal_is_asked_about():
+    text = "id,x,y\na,1.5,12\nb,-2,7\nSubtotal,-0.5,19\nc,4,0.25\nTotal,3.5,19.25"
+    table = read(text, **asked(text).choices[0].options)
+    assert table.labels["id"].tolist() == ["a", "b", "c"]
 
 
 def test_a_choice_carries_the_earlier_answers_where_it_cannot_be_repeated():

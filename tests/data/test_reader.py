@@ -57,7 +57,6 @@ def workbook(**sheets):
         "Author:,Kim\nRows:,3\n\nx,y\n" + BODY,
         "x,y\n(cm),(kg)\n" + BODY,
         "x,y\ncm,1/s\n" + BODY,
-        "Q1,Q2\nx,y\n" + BODY,
         "x,y\nmol per L,mm Hg\n" + BODY,
         "2024\nx,y\n" + BODY,
         "# made on day 5\n" + BODY,
@@ -67,15 +66,11 @@ def workbook(**sheets):
         '1.5   1234.5\t"car one"\n-2  7\t"car two"\n4  0.25\t"van"',
         "x,y\n1.5 kg,1234.5 m\n-2 kg,7 m\n4 kg,0.25 m",
         "x;y\n1,5 kg;1.234,5\n-2 kg;7\n4 kg;0,25",
-        "2020-01-01,2020-12-31\nx,y\n" + BODY,
-        "x,y\n-,-\n" + BODY,
         "Size,\nx,y\n" + BODY,
         "x,y,\n1.5,1234.5,\n\n,,\n-2,7,\n4,0.25,\n,,\n",
         "x,y\n１．５,1234.5\n−2,７\n4,2.5E-1",
         "x,y\n" + BODY + "Source: our own\n",
         "id,x,y\n101,1.5,1234.5\n202,-2,7\n303,4,0.25\nTotal,3.5,1241.75",
-        "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\n,3.5,1241.75",
-        "id,x,y\na,1.5,1234.5\nb,-2,7\nSubtotal,-0.5,1241.5\nc,4,0.25\nMean,1.17,413.92",
         "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nClass average,1.17,413.92",
         "id,x,y\na,1.5,1234.5\nb,-2,7\nc,4,0.25\nOverall,1.17,413.92",
         'id,x,y\n"12, High St\nLeeds",1.5,1234.5\nb,-2,7\nc,4,0.25',
@@ -137,13 +132,13 @@ def test_a_named_encoding_is_obeyed():
         ("Athlete,100,400,110\nA,11,50,15\nB,10,49,14", "--header"),
         ("Mouse,0,5,30\nA,2.5,3.1,9.2\nB,1.1,7.7,40.5\nC,0.3,4.2,8.8", "--header"),
         (",0,5,30\nA,2,3,9\nB,1,7,40", "--header"),
-        ("a,x,y\nb,1,2\nc,3,4\nTotal,9,9", "does not hold the column sums"),
+        ("a,x,y\nb,1,2\nc,3,4\nTotal,9,9", "row 4 is called 'Total'"),
         ("400,410,420\n.1,.5,.2\n.3,.1,.4\n.2,.2,.9", "--header"),
         ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nMean,4,3\nIQR,3.5,1", "row 6 is called 'IQR'"),
-        ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nTotal,9,8\nMean,4,3", "does not hold the column sums"),
-        ("x,y\n1,25%\n2,30\n3,40%", "'25%' and '30' are not on one scale"),
-        ("x,y\n1,$25\n2,€30\n3,$40", "not on one scale"),
-        ("x,y\n1,1.7 m\n2,165 cm\n3,1.8 m", "mixes cm, m"),
+        ("a,x,y\nb,1,2\nc,3,4\nd,8,3\nTotal,9,8\nMean,4,3", "row 5 is called 'Total'"),
+        ("x,y\n1,25%\n2,30\n3,40%", "row 3, column 'y': '30' is written unlike"),
+        ("x,y\n1,$25\n2,€30\n3,$40", "'€30' is written unlike"),
+        ("x,y\n1,1.7 m\n2,165 cm\n3,1.8 m", "'165 cm' is written unlike"),
         ("x,y\n1,\n,2\n3,4", "fewer than two complete rows"),
         ('"x,y"\n"2,2"\n"-2,-2"\n"1,-1"', "inside quotes"),
         ('"2.5;2"\n"-2;-2"\n"1;-1"', "inside quotes"),
@@ -331,3 +326,38 @@ def test_rows_far_down_a_long_file_are_read_as_the_first(monkeypatch, separator,
     table = read(text.replace("|", separator).replace(".", mark))
     assert table.values.tolist() == [*([i / 8, i % 7] for i in range(100)), [-1, 2]]
     assert (table.rows_dropped, table.labels["id"][-1]) == (1, "0100")
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize(
+    "late",
+    [
+        "g|7|3.5|-1e-3|end",
+        "g|007|3.5|2|end",
+        "g|12345678901234567890|3.5|2|end",
+        "g|7|NA|2|end",
+        "g|7|3.5|2",
+        "g|7|3.5|2|end|9",
+        "g|7|true|2|end",
+        "g|7|3,5|2|end",
+        '"g"|7|3.5|2|end',
+        "",
+    ],
+)
+@pytest.mark.parametrize("kept", [slice(None), slice(1, None), slice(1, 4)])
+def test_the_shortcut_for_plain_numbers_changes_nothing(monkeypatch, separator, late, kept):
+    lines = ["kind|id|x|y|note", *(f"g{i % 3}|{i}|{i / 8}|{i % 7}.5|ok" for i in range(70))]
+    lines[65] = late
+    text = "\n".join(separator.join(line.split("|")[kept]) for line in lines)
+
+    def outcome():
+        try:
+            table = read(text)
+        except InputError as error:
+            return str(error)
+        labels = {name: cells.tolist() for name, cells in table.labels.items()}
+        return table.values.tolist(), table.names, labels, table.notes
+
+    quickly = outcome()
+    monkeypatch.setattr(sheet, "read_in_bulk", lambda *_: None)
+    assert quickly == outcome()

@@ -10,9 +10,9 @@ from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.core.inputs import as_matrix, variable_names
 from lab.data.reader.choose import by_distinct_name, look_up, to_table
-from lab.data.reader.layout import skipped_note
-from lab.data.reader.numbers import MISSING, Stored, to_number, to_numbers
-from lab.data.reader.sheet import Column, Sheet
+from lab.data.reader.layout import note_skipped
+from lab.data.reader.numbers import as_cell, to_number
+from lab.data.reader.sheet import Column, Sheet, to_column
 from lab.data.table import ReadingOptions, Table
 
 
@@ -51,43 +51,35 @@ def array_table(
 def sheet_of(data: Any, options: ReadingOptions, names: Sequence[str] | None = None) -> Sheet:
     """An array or a DataFrame. Its rows are numbered by their place, from 1."""
     table: Any = data if is_frame(data) else as_matrix(data)
-    numbers: Sequence[int] = range(1, len(table) + 1)
-    notes, kept = [], None
-    if skipped := set(options.skip_rows or ()):
-        notes.append(skipped_note(skipped, numbers))
-        numbers = [number for number in numbers if number not in skipped]
-        kept = np.array(numbers, dtype=int) - 1
-        table = table.take(kept, axis=0)
+    numbers = range(1, len(table) + 1)
+    notes = note_skipped(set(options.skip_rows or ()), numbers)
     if not len(table):
         raise InputError("PCA needs at least two rows, and the data has 0.")
     if not is_frame(table):
         columns = list(map(Column, array_names(names, table.shape[1]), table.T))
-        return Sheet("The data", columns, numbers, notes, values=table, kept=kept)
+        return Sheet("The data", columns, numbers, notes, True, (columns, table))
 
     names = [str(name).strip() for name in table.columns]
-    values = None
+    block = None
     if all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(table.dtypes)):
         values = as_matrix(table)
         columns = list(map(Column, names, values.T))
+        block = list(columns), values
     else:
         series = (column for _, column in table.items())
         columns = [_column(*pair, options) for pair in zip(names, series, strict=True)]
     if table.index.dtype.kind not in "fiu":
-        columns.insert(0, _text(str(table.index.name or "index"), list(map(str, table.index))))
+        columns.insert(0, _text(str(table.index.name or "index"), list(map(as_cell, table.index))))
     has_names = names != [str(place) for place in range(len(names))]
-    return Sheet("The DataFrame", columns, numbers, notes, has_names, values, kept)
+    return Sheet("The DataFrame", columns, numbers, notes, has_names, block)
 
 
 def columns_by_name(
     frame: Any, wanted: Sequence[str], missing: Sequence[str], *, or_by_place: bool
 ) -> Array:
     """These columns, read as `lab.pca` reads them. `or_by_place` takes all, if none is named so."""
-    names = {str(name).strip() for name in frame.columns}
-    absent = [name for name in wanted if name not in names]
-    if len(absent) == len(wanted) and or_by_place:
+    if or_by_place and {str(name).strip() for name in frame.columns}.isdisjoint(wanted):
         return np.asarray(frame.astype("Float64").to_numpy(float, na_value=np.nan))
-    if absent and frame.columns.is_unique:  # a repeated name gains its suffix only in the table
-        raise InputError(f"The DataFrame has no column {absent[0]!r}, which the PCA used.")
     if not len(frame):
         return np.empty((0, len(wanted)))
     options = ReadingOptions(columns=list(wanted), missing=list(missing))
@@ -99,21 +91,16 @@ def _column(name: str, series: Any, options: ReadingOptions) -> Column:
         plain = isinstance(series.dtype, np.dtype)
         values = series.to_numpy() if plain else series.to_numpy(float, na_value=np.nan)
         return Column(name, as_matrix(values[:, None])[:, 0])
-    cells = [
-        "" if missing else Stored(cell) if type(cell) in (int, float) else str(cell).strip()
-        for cell, missing in zip(series.tolist(), series.isna().tolist(), strict=True)
-    ]
+    pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
+    cells = ["" if is_missing else as_cell(cell) for cell, is_missing in pairs]
     if series.dtype.name == "category":
         return _text(name, cells)
-    values, not_numbers = to_numbers(cells, ".", MISSING | set(options.missing or ()))
+    column = to_column(name, "\0".join(cells), ".", options)
     # A DataFrame has no decimal mark to go by, so text such as "1,234" is not taken for a number.
     commas = [row for row, cell in enumerate(cells) if "," in cell]
-    return Column(name, values, _packed(cells), sorted({*not_numbers, *commas}))
+    column.not_numbers = sorted({*column.not_numbers, *commas})
+    return column
 
 
 def _text(name: str, cells: list[str]) -> Column:
-    return Column(name, np.full(len(cells), np.nan), _packed(cells), range(len(cells)))
-
-
-def _packed(cells: list[str]) -> str:
-    return "\0".join(cell.replace("\0", "") for cell in cells)
+    return Column(name, np.full(len(cells), np.nan), "\0".join(cells), range(len(cells)))

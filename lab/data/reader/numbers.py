@@ -1,8 +1,7 @@
-"""Numbers as people type them: 1,5 and 1.234,5 and −３ and 12% and $1,200."""
+"""Numbers as people type them: 1,5 and 1.234,5 and −３ and 12% and $1,200 and 170 cm."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 
 import numpy as np
@@ -16,148 +15,88 @@ MISSING = frozenset(
     ["", "-", "--", "–", "—", "−", ".", "..", "?", *_FORMULA_ERRORS]
     + [form for word in _MISSING_WORDS for form in (word, word.lower(), word.upper())]
 )
-_JSON_NUMBERS = SchemaValidator(
-    core_schema.list_schema(core_schema.float_schema(strict=True), fail_fast=True)
+UNITS = (
+    r"[kcmnμµ]?m[23²³]?|[kmμµ]?g|[mcd]?[lL]|lbs?|oz|ft|km/h|mph|m?s|sec|min|°[CF]?|k?cal|k?W"
+    r"|USD|EUR|GBP|CHF|JPY|kr|[千万億]?円|[人歳点個回秒%$€£¥]"
 )
-_PLAIN_MARKS = str.maketrans("−–‐’", "---'", "$€£¥\u200b\u200e\ufeff")
-_OWED = re.compile(r"[$€£¥] ?\((.+)\)|\(([$€£¥].+|.+[$€£¥])\)")  # an accountant's minus sign
 _DATE_OR_RANGE = re.compile(r"\d[\d.,]*(( ?- ?\d[\d.,]*)+|\+)|\d\d?\.\d\d?\.\d{2,4}")
-_WITH_UNIT = re.compile(
-    r"(.*\d) ?([kcmnμ]?m[23]?|[kmμ]?g|[mcd]?[lL]|lbs?|oz|ft|km/h|mph|m?s|sec|min|°[CF]?|k?cal"
-    r"|k?W|USD|EUR|GBP|CHF|JPY|kr|[千万億]?円|人|歳|点|個|回|秒)"
+_SIGNS = str.maketrans("−–‐’", "---'", "\u200b\u200e\ufeff")
+_WITH_UNIT = re.compile(rf"(.*\d) ?({UNITS})")
+_JSON = SchemaValidator(
+    core_schema.list_schema(core_schema.float_schema(strict=True), fail_fast=True)
 )
 
 
 def _grammar(point: str, grouping: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{3}})+)"
-    return re.compile(rf"[+-]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)? ?%?")
+    return re.compile(rf"[+-]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)?")
 
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 
-class Stored(str):
-    """The text of a cell that a workbook holds as a number. No decimal mark applies to it."""
-
-    def strip(self, chars: str | None = None) -> str:
-        return self
-
-
-def plain(cell: str) -> str:
-    """The cell without full-width forms, typographic signs and currency symbols."""
-    if cell.isascii() and "$" not in cell:
-        return cell
-    # NFKC would turn 10² into 102 and ① into 1.
-    if any(character.isdigit() and not character.isdecimal() for character in cell):
-        return cell
-    text = unicodedata.normalize("NFKC", cell)
-    if owed := _OWED.fullmatch(text):
-        text = f"-{owed[1] or owed[2]}"
-    return text.translate(_PLAIN_MARKS).strip()
+def as_cell(value: object) -> str:
+    """A stored value as text. 1.234 is written 1.2340, which no reader takes for thousands."""
+    text = str(value).replace("\0", "").strip()
+    if type(value) is not float:
+        return text
+    return text + "0" if re.fullmatch(r"-?\d+\.\d{3}", text) else text.removesuffix(".0")
 
 
-def unit_of(cell: str) -> tuple[str, str] | None:
-    """The number and the unit of a cell such as "170 cm"."""
-    match = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", cell))
-    if match and is_number(number := cell[: match.end(1)]):
-        return number, match[2]
-    return None
-
-
-def without_units(cells: Sequence[str], missing: Set[str]) -> tuple[Sequence[str], list[str]]:
-    """A column in which every cell has a unit, as bare numbers, and its units."""
-    bare, units = [], set()
-    for cell in cells:
-        if cell in missing:
-            bare.append(cell)
-        elif measure := unit_of(cell):
-            bare.append(measure[0])
-            units.add(measure[1])
-        else:
-            return cells, []
-    return bare, sorted(units)
-
-
-def mixed_scales(cells: Sequence[str], values: Array) -> list[str]:
-    """Cells that cannot share a column: $5 and €5, or 25% and 30, which may mean 30%."""
-    text = unicodedata.normalize("NFKC", "".join(cells))
-    if "%" not in text and sum(sign in text for sign in "$€£¥") < 2:
-        return []
-    examples: dict[str, str] = {}
-    for cell, value in zip(cells, values, strict=True):
-        sign = re.search("[%$€£¥]", unicodedata.normalize("NFKC", cell))
-        if abs(value) > 1 or (sign and value == value):
-            examples.setdefault(sign[0] if sign else "", cell)
-    return list(examples.values()) if len(examples) > 1 else []
+def split_unit(cell: str) -> tuple[str, str]:
+    """The digits in plain characters, and the unit, currency or % that stands beside them."""
+    if not re.search(r"\d[²³¹⁰-⁹]|[①-⑳]", cell):  # NFKC would turn 10² into 102 and ① into 1
+        cell = unicodedata.normalize("NFKC", cell).translate(_SIGNS).strip()
+    if currency := re.search("[$€£¥]", cell):
+        amount = cell.replace(currency[0], "", 1).strip()
+        is_owed = amount.startswith("(") and amount.endswith(")")  # an accountant's minus sign
+        return f"-{amount[1:-1].strip()}" if is_owed else amount, currency[0]
+    measure = _WITH_UNIT.fullmatch(cell)
+    return (measure[1], measure[2]) if measure else (cell, "")
 
 
 def to_number(cell: str, decimal: str) -> float | None:
     """The cell's value, NaN if it is missing, and None if it is not a number."""
     if cell in MISSING:
         return np.nan
-    if isinstance(cell, Stored):
-        return float(cell)
-    if cell[0].isalpha():
-        return np.inf if cell.lower() in ("inf", "infinity") else None
-    text = plain(cell)
-    if not _GRAMMARS[decimal].fullmatch(text):
+    digits, unit = (cell, "") if cell[0].isalpha() else split_unit(cell)
+    if not _GRAMMARS[decimal].fullmatch(digits):
         return None
-    digits = re.sub(r"[, '%]" if decimal == "." else r"[. '%]", "", text).replace(",", ".")
-    return float(digits) / 100 if text.endswith("%") else float(digits)
+    value = float(re.sub("[, ']" if decimal == "." else "[. ']", "", digits).replace(",", "."))
+    return value / 100 if unit == "%" else value
 
 
 def marks_that_fit(cell: str) -> str:
     """The decimal marks under which the cell is a number: ".", ",", both or neither."""
-    text = plain(cell)
-    return "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(text))
+    digits = "" if cell[:1].isalpha() else split_unit(cell)[0]
+    return "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(digits))
 
 
 def is_number(cell: str) -> bool:
     return bool(marks_that_fit(cell))
 
 
-def is_date_or_range(cell: str) -> bool:
-    return bool(_DATE_OR_RANGE.fullmatch(cell))
-
-
 def is_word(cell: str) -> bool:
     """Text, as opposed to a number, a mistyped number such as 12..5, or a missing value."""
     if cell in MISSING or is_number(cell):
         return False
-    return not re.fullmatch(r"[-+\d., ]+", cell) or is_date_or_range(cell)
+    return not re.fullmatch(r"[-+\d., ]+", cell) or bool(_DATE_OR_RANGE.fullmatch(cell))
 
 
-def decimal_clues(cells: Iterable[str]) -> tuple[str | None, str | None]:
-    """The mark of the first clear cell or, failing that, a doubtful cell such as 1,234."""
-    doubtful = None
-    for cell in cells:
-        if not (cell[:1].isalpha() or cell.isdecimal() or isinstance(cell, Stored)):
-            marks = marks_that_fit(cell.strip())
-            if len(marks) == 1:
-                return marks, None
-            if marks and doubtful is None and re.search("[.,]", plain(cell)):
-                doubtful = cell.strip()
-    return None, doubtful
+def json_numbers(text: str) -> Array:
+    """Most numbers are valid JSON, which is read far faster. Raises ValueError for any other."""
+    values = _JSON.validate_json(f"[{text}]")
+    return np.fromiter(values, float, len(values))
 
 
 def plain_numbers(text: str, decimal: str) -> Array | None:
     """The values of cells joined by NUL, if a library can read them all as they stand."""
     if "_" in text or ("." if decimal == "," else ",") in text:  # 2020_01 would be 202001
         return None
-    if decimal == ",":
-        text = text.replace(",", ".")
-    with suppress(ValueError):  # most numbers are valid JSON, which is read far faster
-        values = _JSON_NUMBERS.validate_json("[" + text.replace("\0", ",") + "]")
-        if values:
-            return np.fromiter(values, float, len(values))
+    text = text.replace(",", ".")
+    with suppress(ValueError):
+        if len(values := json_numbers(text.replace("\0", ","))):
+            return values
     with suppress(ValueError):
         return np.array([np.nan if cell in MISSING else float(cell) for cell in text.split("\0")])
     return None
-
-
-def to_numbers(
-    cells: Sequence[str], decimal: str, missing: Set[str] = MISSING
-) -> tuple[Array, list[int]]:
-    """The values, NaN where there is none, and the rows of the cells that are not numbers."""
-    values = [np.nan if cell in missing else to_number(cell, decimal) for cell in cells]
-    return np.array(values, float), [row for row, value in enumerate(values) if value is None]

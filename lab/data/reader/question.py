@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from lab.core.errors import InputError
 from lab.data.table import ReadingOptions
 
-Spelling = Literal["flags", "python", "yaml"]
+Spelling = Literal["flags", "yaml"] | None  # None gives Python's keywords beside the flags
 
 
 class Choice(NamedTuple):
@@ -29,43 +29,33 @@ class Question(InputError):
 
     def __init__(self, text: str, *choices: Choice) -> None:
         super().__init__(text)
-        self.text = text
-        self.choices = list(choices)
+        self.text, self.choices = text, list(choices)
         self.given: dict[str, Any] = {}
-        self.spellings: tuple[Spelling, ...] = ("python", "flags")
+        self.spelling: Spelling = None
 
     def __str__(self) -> str:
-        return self.worded(*self.spellings)
+        return self.worded(self.spelling)
 
-    def worded(self, *spellings: Spelling) -> str:
+    def worded(self, spelling: Spelling) -> str:
         """The doubt, and a line for each choice that is ready to paste."""
         lines = [self.text]
         for choice in self.choices:
-            spelt = "   or   ".join(self._spelt(choice, spelling) for spelling in spellings)
-            lines.append(f"  {choice.text}:  {spelt}")
+            [(key, value)] = choice.options.items()
+            # A flag can be repeated, but a keyword cannot, so it must carry the earlier answers.
+            flag, whole = _flag(key, value), choice.added_to(self.given)[key]
+            yaml = f"{key}: {json.dumps(whole, ensure_ascii=False)}"
+            spelt = {"flags": flag, "yaml": yaml, None: f"{key}={whole!r}   or   {flag}"}
+            lines.append(f"  {choice.text}:  {spelt[spelling]}")
         return "\n".join(lines)
-
-    def _spelt(self, choice: Choice, spelling: Spelling) -> str:
-        if spelling == "flags":
-            return " ".join(_flag(key, value) for key, value in choice.options.items())
-        # A flag can be repeated, but a keyword cannot, so it must carry the earlier answers.
-        merged = choice.added_to(self.given)
-        if spelling == "python":
-            return ", ".join(f"{key}={merged[key]!r}" for key in choice.options)
-        return ", ".join(
-            f"{key}: {json.dumps(merged[key], ensure_ascii=False)}" for key in choice.options
-        )
 
 
 @contextmanager
-def asking(options: ReadingOptions, spelling: Spelling | None = None) -> Iterator[None]:
+def asking(options: ReadingOptions, spelling: Spelling = None) -> Iterator[None]:
     """Tell any question in this block which answers have been given already, and in what words."""
     try:
         yield
     except Question as question:
-        question.given = options.model_dump()
-        if spelling:
-            question.spellings = (spelling,)
+        question.given, question.spelling = options.model_dump(), spelling
         raise
 
 
@@ -73,15 +63,13 @@ def _flag(key: str, value: Any) -> str:
     name = key.replace("_", "-")
     if isinstance(value, bool):
         return f"--{name}" if value else f"--no-{name}"
-    text = ",".join(map(_as_csv, value)) if isinstance(value, list) else str(value)
+    text = ",".join(map(_as_csv, map(str, value))) if isinstance(value, list) else str(value)
     joint = "=" if text.startswith("-") else " "
-    if re.fullmatch(r"[\w.,+/-]+", text):
-        return f"--{name}{joint}{text}"
-    # Windows' cmd knows only double quotes, but other shells expand some signs inside those.
-    quoted = shlex.quote(text) if re.search(r'[$`"\\!]', text) else f'"{text}"'
-    return f"--{name}{joint}{quoted}"
+    if not re.fullmatch(r"[\w.,+/-]+", text):
+        # Windows' cmd knows only double quotes, but other shells expand some signs inside those.
+        text = shlex.quote(text) if re.search(r'[$`"\\!]', text) else f'"{text}"'
+    return f"--{name}{joint}{text}"
 
 
-def _as_csv(item: object) -> str:
-    text = str(item)
+def _as_csv(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if "," in text or text.startswith('"') else text
