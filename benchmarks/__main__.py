@@ -5,7 +5,16 @@ from importlib import import_module
 
 from benchmarks.harness import Result, duration
 
-SUITES = ("main_job", "sweeps", "optimisers", "analysis", "classroom", "explorer", "lessons")
+SUITES = (
+    "main_job",
+    "sweeps",
+    "own_solvers",
+    "optimisers",
+    "lessons",
+    "analysis",
+    "classroom",
+    "explorer",
+)
 
 
 def standing(result: Result) -> str:

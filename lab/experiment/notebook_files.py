@@ -54,7 +54,7 @@ def _tour_cells() -> list[NotebookNode]:
     text = (Path(__file__).parent / "templates" / "tour.md").read_text(encoding="utf-8")
     parts = re.split(r"^```python\n(.*?)^```$", text, flags=re.MULTILINE | re.DOTALL)
     return [
-        (new_code_cell if place % 2 else new_markdown_cell)(part.strip())
+        new_code_cell(part.strip()) if place % 2 else new_markdown_cell(part.strip())
         for place, part in enumerate(parts)
         if part.strip()
     ]

@@ -22,7 +22,7 @@ def cut_up(figure: Figure, image: Image.Image) -> list[Panel]:
     scale = min(PIXELS_PER_INCH / figure.dpi, PAGE_WIDTH / image.width)
 
     def corners(box: Bbox) -> tuple[int, int, int, int]:
-        left, bottom, right, top = np.clip(box.extents, 0, image.size * 2).round().astype(int)
+        left, bottom, right, top = map(round, np.clip(box.extents, 0, image.size * 2))
         return left, image.height - top, right, image.height - bottom
 
     def picture(source: Image.Image, box: Bbox) -> Picture:

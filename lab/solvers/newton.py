@@ -36,7 +36,8 @@ def newton(objective: Objective, w: Array, *, safeguard: bool = True) -> Iterate
         with suppress(np.linalg.LinAlgError):  # H is singular, so there is no step to take
             if safeguard:
                 # At this shift, the step along a flat direction is as long as w.
-                H = made_positive(H, least_shift=np.linalg.norm(gradient) / np.linalg.norm(w))
+                least_shift = float(np.linalg.norm(gradient) / np.linalg.norm(w))
+                H = made_positive(H, least_shift)
             move = -np.linalg.solve(H, gradient)
             if safeguard and not is_short(move, w):
                 move = move * backtrack(objective, w, move, gradient @ move, 1, sufficient=0.1)

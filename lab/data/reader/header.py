@@ -163,7 +163,7 @@ def _are_an_axis(values: Array, body: Array) -> bool:
     """Whether they count, or run as doses or wavelengths do, unlike the rows below."""
     steps = np.diff(values)
     if len(values) < 3 or len(body) < 2:
-        return values.tolist() == [0, 1]
+        return np.array_equal(values, [0, 1])
     if (steps == 1).all() and values[0] in (0, 1):  # but 1, 2, 3 above 4, 5, 6 is an example
         return bool(values[0] == 0 or (np.diff(body[0]) != 1).any())
     low, high = np.fmin.reduce(body), np.fmax.reduce(body)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from operator import index as as_index
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from lab.core.arrays import Array
 from lab.engine.lockstep.arrays import FUNCTIONS, Convoy, Refusal, Runs
 
 Function = Callable[..., Any]
+Known = TypeVar("Known", bound=Function)
 
 
-def knows(*names: str) -> Callable[[Function], Function]:
-    def register(function: Function) -> Function:
+def knows(*names: str) -> Callable[[Known], Known]:
+    def register(function: Known) -> Known:
         FUNCTIONS.update(dict.fromkeys(names, function))
         return function
 
@@ -268,6 +269,7 @@ def like(function: Function, convoy: Convoy, a: Runs, dtype: Any = None) -> Runs
     return Runs(function(a.data, dtype=dtype), convoy)
 
 
+_function: Function
 for _function in (np.sum, np.mean, np.std, np.var, np.prod, np.all, np.any, np.max, np.min):
     FUNCTIONS[_function.__name__] = partial(reduce, _function)
 for _function in (np.argmax, np.argmin, np.cumsum):

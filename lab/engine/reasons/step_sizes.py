@@ -55,7 +55,9 @@ def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
     if run.rate > 0.9 and rate_at(0.9) < run.rate - 1e-12:
         factor = next((each for each in (0.5, 0.1, 1e-2, 1e-3, 1e-6) if rate_at(each) < 1), None)
         overshoot = "each step overshoots nearly as far as it corrects, or further"
-        return reason("large", overshoot, factor) if factor or has_default_rule else None
+        if has_default_rule:
+            return reason("large", overshoot, 1)  # the remedy is then the rule, and no factor
+        return reason("large", overshoot, factor) if factor else None
     better = run.rate_if({name: None}) if has_default_rule else rate_at(10)
     if run.rate <= 1 and 1 - run.rate < (1 - better) / 2:
         return reason("small", _crawl(run), 10)
