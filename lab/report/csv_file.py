@@ -1,11 +1,11 @@
-"""Writes a table as CSV: numbers in full, and text that a spreadsheet reads and will not run."""
+"""Writes a table as CSV: numbers in full, and text that a spreadsheet reads and will not run.
 
-from __future__ import annotations
+pandas' `to_csv` takes several times as long over numbers, which are nearly all that is written.
+"""
 
-import csv
 import re
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from pydantic_core import to_json
@@ -14,44 +14,48 @@ from lab.core.arrays import Array
 from lab.report.tables import Tabular, as_frame
 
 ROWS_AT_ONCE = 50_000
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-# A spreadsheet may begin a new cell at these, though the csv module sees no need to quote them.
-_HIDDEN_CELL = re.compile(r"\r|[;\t]\s*[=+\-@]")
+# A spreadsheet may be set to begin a new cell at a semicolon or a tab, too.
+_BEFORE_A_FORMULA = re.compile(r"(?<![^;\t])(?= *[=+\-@])|^(?=\s+[=+\-@]|[\t\r])")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write_csv(path: Path, table: Tabular) -> None:
-    import pandas as pd
-
     frame = as_frame(table)
-    header = [_defused(str(name)) for name in frame.columns]
-    columns, texts = [], [*header]
-    for _, column in frame.items():
-        values = column.to_numpy()
-        if values.dtype.kind == "O":
-            distinct = [cell for cell in column.unique() if isinstance(cell, str)]
-            texts += distinct
-            if any(map(_FORMULA.match, distinct)):
-                values = np.array([_defused(cell) for cell in values], dtype=object)
-        columns.append(values)
-
+    header = ",".join(_text(str(name)) for name in frame.columns)
+    columns = [column.to_numpy() for _, column in frame.items()]
     # Without a byte-order mark, Excel reads José in the computer's own code page.
-    encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
-    quoting = csv.QUOTE_ALL if any(map(_HIDDEN_CELL.search, texts)) else csv.QUOTE_MINIMAL
+    encoding = "utf-8" if header.isascii() and all(map(_is_ascii, columns)) else "utf-8-sig"
     with path.open("w", encoding=encoding, newline="") as file:
-        for top in range(0, max(len(frame), 1), ROWS_AT_ONCE):
-            cells = np.array([_cells(values[top : top + ROWS_AT_ONCE]) for values in columns])
-            pd.DataFrame(cells.T, dtype=object).to_csv(
-                file, header=top == 0 and header, index=False, quoting=quoting, lineterminator="\n"
-            )
+        file.write(header + "\n")
+        for top in range(0, len(frame), ROWS_AT_ONCE):
+            cells = [_cells(values[top : top + ROWS_AT_ONCE]) for values in columns]
+            file.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
 
 
-def _cells(values: Array) -> Array:
-    if values.dtype.kind != "f" or not len(values):
-        return values.astype(object)
-    # The same shortest exact digits as pandas would write, several times faster.
-    digits = np.array(to_json(values.tolist()).decode()[1:-1].split(","), dtype=object)
-    return np.where(np.isfinite(values), digits, values)
+def _is_ascii(values: Array) -> bool:
+    return values.dtype.kind in "fiub" or "".join(map(str, values.tolist())).isascii()
 
 
-def _defused(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def _cells(values: Array) -> list[str]:
+    if values.dtype.kind not in "fiu":
+        return list(map(_cell, values.tolist()))
+    # The same shortest exact digits as repr gives, many times faster.
+    cells = to_json(values.tolist()).decode()[1:-1].split(",")
+    odd = np.flatnonzero(~np.isfinite(values))
+    for row, value in zip(odd.tolist(), values[odd].tolist(), strict=True):
+        cells[row] = _cell(value)
+    return cells
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, int | float | np.number):
+        return str(value) if value == value else ""
+    return "" if value is None else _text(str(value))
+
+
+@lru_cache(maxsize=1024)
+def _text(text: str) -> str:
+    text = _BEFORE_A_FORMULA.sub("'", text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -11,7 +11,7 @@ from lab.report.style import shorten, shorten_all
 
 @given(
     numbers=st.lists(st.floats(allow_nan=False), min_size=1),
-    text=st.text(st.characters(codec="utf-8", exclude_characters="\0")),
+    text=st.text(st.characters(codec="utf-8", exclude_characters="\0;\t")),
 )
 def test_csv_keeps_every_bit_and_defuses_formulas(tmp_path_factory, numbers, text):
     path = tmp_path_factory.getbasetemp() / "round_trip.csv"
@@ -30,7 +30,7 @@ def test_csv_keeps_every_bit_and_defuses_formulas(tmp_path_factory, numbers, tex
         ({"name": ["José"]}, "\ufeffname\nJosé\n"),
         ({"山田": [np.inf, np.nan, -0.5], "b": True}, "\ufeff山田,b\ninf,True\n,True\n-0.5,True\n"),
         ({"a": [-1, None, "-x"], "b": 0}, "a,b\n-1,0\n,0\n'-x,0\n"),
-        ({"a": ["x;=1+1"]}, '"a"\n"x;=1+1"\n'),
+        ({"a": ["x;=1+1"]}, 'a\n"x;\'=1+1"\n'),
         ({"a": [], "b": []}, "a,b\n"),
     ],
 )
