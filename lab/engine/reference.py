@@ -91,7 +91,8 @@ class Target:
         coordinates = np.einsum("tdr,mdr->mtr", basis, vectors)
         across = np.einsum("tdr,mtr->mdr", basis, coordinates)
         across -= vectors
-        tangents: Array = lengths(across) / lengths(coordinates)
+        tangents: Array = lengths(across)
+        tangents /= np.abs(coordinates[:, 0]) if len(basis) == 1 else lengths(coordinates)
         null = self._null if runs is None else self._null[runs]
         return np.where(null, 1 / tangents, tangents) if null.any() else tangents
 

@@ -39,10 +39,14 @@ def fit_rates(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FL
     """
     # It is tan θ that shrinks by a constant factor in the power-like methods.
     logs = np.log(np.tan(np.maximum(errors, 1e-300)))
-    slot = np.arange(len(logs))[:, np.newaxis]
+    slot, runs = np.arange(len(logs))[:, np.newaxis], np.arange(logs.shape[1])
+
+    def last_slot(chosen: Array) -> Any:
+        """−1 where none is chosen."""
+        return (chosen * (slot + 1).astype(np.int32)).max(axis=0) - 1
 
     def at(values: Array, slots: Array) -> Any:
-        return np.take_along_axis(values, np.clip(slots, 0, len(logs) - 1)[np.newaxis], 0)[0]
+        return values.take(np.clip(slots, 0, len(logs) - 1) * len(runs) + runs)
 
     def slope(early: Array, late: Array) -> Array:
         return np.asarray((at(logs, late) - at(logs, early)) / (at(steps, late) - at(steps, early)))
@@ -55,8 +59,8 @@ def fit_rates(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FL
     level = np.maximum(at(logs, end), at(logs, end - 1)) + np.log(ABOVE_FLOOR)
     floor = np.fmax(np.where(falling | (end < 4), -np.inf, level), np.log(rounding))
 
-    first = np.where(logs > np.log(ASYMPTOTIC), slot, -1).max(axis=0) + 1
-    last = np.where(logs > floor, slot, -1).max(axis=0)
+    first = last_slot(logs > np.log(ASYMPTOTIC)) + 1
+    last = last_slot(logs > floor)
 
     # With order p, log e is multiplied by p each step, and so is its fall.
     pair = (last >= 1) & (at(steps, last) - at(steps, last - 1) == 1) & (at(logs, last - 1) < -0.5)
@@ -67,15 +71,13 @@ def fit_rates(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FL
     def slot_at(share: float) -> Array:
         """The slot that is this share of the way down the stretch."""
         height = at(logs, first) + share * (at(logs, last) - at(logs, first))
-        above = np.where((logs > height) & (slot <= last), slot, -1).max(axis=0)
+        above = last_slot((logs > height) & (slot <= last))
         return np.asarray(np.clip(above, first, last - 1))
 
     def line_from(share: float) -> Array:
-        fitted = (slot >= slot_at(share)) & (slot <= last)
-        mean_step, mean_log = (_total(v, fitted) / fitted.sum(axis=0) for v in (steps, logs))
-        x, y = steps - mean_step, logs - mean_log
-        xx, xy, yy = (_total(values, fitted) for values in (x * x, x * y, y * y))
-        return np.stack([xy / xx, xy * xy / (xx * yy), mean_step, mean_log])
+        begin = slot_at(share)
+        slots = begin + slot[: max((last - begin).max() + 1, 1)]
+        return _fit_lines(at(steps, slots), at(logs, slots), slots <= last)
 
     # Faster components die away, so the later the fit the better; but a curve that wobbles, or
     # is about to meet a floor, needs a long stretch to average over.
@@ -83,12 +85,11 @@ def fit_rates(steps: Array, errors: Array, rounding: Array | float = ROUNDING_FL
     fall, straightness, anchor_step, anchor_log = np.where(falling & (half[1] > 0.999), tail, half)
     linear = (order == 1) & (last > first) & (fall < 0) & (straightness >= 0.9)
     linear &= at(logs, first) - at(logs, last) > 0.1
+    early, late = slot_at(0.3), slot_at(0.7)
     return Measured(
         rate=np.where(linear, np.exp(fall), np.nan),
         order=np.where(linear | (order > 1), order, np.nan),
-        span=np.stack(
-            [at(steps, slot_at(0.3)), at(steps, np.maximum(slot_at(0.7), slot_at(0.3) + 1))]
-        ),
+        span=at(steps, np.stack([early, np.maximum(late, early + 1)])),
         floor=np.exp(floor),
         anchor_step=np.where(linear, anchor_step, np.nan),
         anchor_error=np.where(linear, np.exp(anchor_log), np.nan),
@@ -131,7 +132,9 @@ def steps_of_parts(parts: Array, factors: Array, angle: Array | float, most: Arr
     return enough
 
 
-def _total(values: Array, chosen: Array) -> Array:
-    # NumPy sums a lone column in another order than one among many; a running sum does not.
-    terms = np.where(chosen, values, 0)
-    return np.asarray(terms.sum(axis=0) if terms.shape[1] > 1 else terms.cumsum(axis=0)[-1])
+def _fit_lines(x: Array, y: Array, chosen: Array) -> Array:
+    """Through each column's chosen points: the least-squares slope, its R², and the centre."""
+    mean_x, mean_y = (np.where(chosen, v, 0).sum(axis=0) / chosen.sum(axis=0) for v in (x, y))
+    x, y = np.where(chosen, x - mean_x, 0), np.where(chosen, y - mean_y, 0)
+    xx, xy, yy = (np.einsum("mr,mr->r", *pair) for pair in ((x, x), (x, y), (y, y)))
+    return np.stack([xy / xx, xy * xy / (xx * yy), mean_x, mean_y])
