@@ -79,7 +79,7 @@ def pca(
         data = to_table(_sheet(table, reading), reading, label=label)
     refuse_a_matrix(data)
     index = table.index.take(data.rows) if is_frame(table) else None
-    return analyse(data, origin=Origin.of(data, index=index, missing=reading.missing), **options)
+    return analyse(data, origin=Origin.of(data, index=index, reading=reading), **options)
 
 
 def _is_file(given: Any) -> bool:
@@ -102,9 +102,9 @@ def _check_arguments(table: Any, cov: Any, n: Any, names: Any, reading: ReadingO
     given = table if cov is None else cov
     if names is not None and (_is_file(given) or is_frame(given)):
         raise InputError("names is for an array. A file or a DataFrame has names of its own.")
-    of_files = {reading.sheet, reading.encoding, reading.decimal, reading.header}
+    of_files = {reading.sheet, reading.encoding, reading.header}
     if not _is_file(given) and of_files != {None}:
-        raise InputError("sheet, encoding, decimal and header apply only to a file.")
+        raise InputError("sheet, encoding and header apply only to a file.")
 
 
 def _sheet(
@@ -127,7 +127,7 @@ def _of_array(
     data = array_table(X, names, reading, label)
     refuse_a_matrix(data)
     all_names = array_names(names, X.shape[1])
-    origin = Origin.of(data, array_columns=all_names, missing=reading.missing)
+    origin = Origin.of(data, array_columns=all_names, reading=reading)
     try:
         return analyse(data, origin=origin, **options)
     except NotFinite as error:

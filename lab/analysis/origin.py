@@ -1,7 +1,7 @@
 """The table behind an analysis, as far as the results need it: its labels, rows and columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.core.errors import InputError
 from lab.core.inputs import as_matrix
-from lab.data.reader.frames import columns_by_name, is_frame
+from lab.data.reader.choose import to_table
+from lab.data.reader.frames import is_frame, sheet_of
 from lab.data.reader.rows import without_codes
-from lab.data.table import Table
+from lab.data.table import ReadingOptions, Table
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Origin:
     rows_dropped: int
     index: Any = None  # a DataFrame's, for the rows used
     array_columns: Sequence[str] = ()  # all of an array's, though only some were chosen
-    missing: Sequence[str] | None = None
+    reading: ReadingOptions = field(default_factory=ReadingOptions)
 
     @classmethod
     def of(cls, table: Table, **details: Any) -> Self:
@@ -34,10 +35,9 @@ class Origin:
 
     def new_rows(self, X: Any, variables: list[str]) -> Array:
         """These variables of new data: by name from a DataFrame, and by place from an array."""
-        missing = self.missing or ()
         if is_frame(X):
-            X = columns_by_name(X, variables, missing, or_by_place=self.index is None)
-        rows = without_codes(as_matrix(X), missing)
+            X = self._of_frame(X, variables)
+        rows = without_codes(as_matrix(X), self.reading.missing or ())
         layouts = {len(names): names for names in (self.array_columns, self.names, variables)}
         if rows.shape[1] not in layouts:
             raise InputError(
@@ -46,6 +46,17 @@ class Origin:
         if rows.shape[1] == len(variables):
             return rows
         return rows[:, np.isin(layouts[rows.shape[1]], variables)]
+
+    def _of_frame(self, frame: Any, variables: list[str]) -> Array:
+        """After a PCA of an array or a file, a DataFrame with other names is matched by place."""
+        names = {str(name).strip() for name in frame.columns}
+        if self.index is None and names.isdisjoint(variables):
+            return np.asarray(frame.astype("Float64").to_numpy(float, na_value=np.nan))
+        if not len(frame):
+            return np.empty((0, len(variables)))
+        missing, decimal = self.reading.missing, self.reading.decimal
+        options = ReadingOptions(columns=variables, missing=missing, decimal=decimal)
+        return to_table(sheet_of(frame, options), options, keep_gaps=True, as_it_is=True).values
 
     def with_constants(self, rows: Array, variables: list[str]) -> Array:
         whole = np.tile(self.first_row, (len(rows), 1))

@@ -70,6 +70,10 @@ def test_a_column_is_a_label_when_its_name_and_its_values_say_so(name, cells):
         ("when", [20240131, 20230201, 20240302, 20240131, 20240131, 20241231], True, "dates"),
         ("year", [2007, 2007, 2008, 2008, 2009, 2009], True, "named like a label"),
         ("season", [2007, 2009, 2008, 2008, 2007, 2009], True, "years"),
+        ("X", [1, 2, 3, 5, 6, 7], False, "counts 1, 2, 3"),
+        ("joined", [45306, 45325, 45371, 45393, 45442, 45310], False, "long whole numbers"),
+        ("index", [112, 145, 107, 131, 190, 120], False, "named like a label"),
+        ("case", [1200, 450, 7031, 310, 9000, 2044], False, "named like a label"),
         ("NO", [12, 45, 7, 31, 9, 20], False, "named like a label"),
     ],
 )
@@ -93,6 +97,10 @@ def test_when_only_one_says_so_the_reader_asks(name, cells, last, sign):
         csv(["no", "no2", "o3"], *([x / 7, x, y] for x, y in MEASURED)),
         csv(["ID", "OD"], *MEASURED),
         beside("income", [52000, 61500, 48200, 75000, 39900, 58000]),
+        beside("dose", [0, 0, 5, 5, 20, 20]),
+        beside("age", [6, 6, 7, 7, 8, 8]),
+        beside("pressure", [1013, 1002, 1021, 1008, 1017, 1010]),
+        "x,y,z\n1,2,3\n2,4,5\n3,5,9\n4,9,2\n",
         beside("mark", [99, 71, 64, 85, 58, 77]),
         beside("year", [1.5, 2, 2.5, 3, 3.5, 4]),
     ],
@@ -174,6 +182,29 @@ def test_a_row_that_may_sum_up_the_table_is_asked_about(rows):
     left_out, kept = (read(text, **choice.options) for choice in question.choices)
     assert set(left_out.labels["name"]) <= set("abcd")
     assert len(kept.values) == len(left_out.values) + 1
+
+
+def test_a_row_of_sums_is_found_at_the_top_too_but_a_cereal_is_no_total():
+    question = asked("name,x,y\nJapan,691,273\na,171,62\nb,183,81\nc,162,57\nd,175,73")
+    assert "row 2 holds the sums" in question.text
+    assert len(read("name,x,y\nTotal Corn Flakes,110,2\nTrix,120,1\nWheaties,100,3").values) == 3
+
+
+def test_codes_next_to_an_id_are_asked_about():
+    rows = ([place + 1, 1 + place // 2, *row] for place, row in enumerate(MEASURED))
+    assert "'Wine' holds a few codes" in asked(csv(["id", "Wine", "h", "w"], *rows)).text
+
+
+def test_numbers_held_as_text_in_a_data_frame_are_read_as_in_a_file():
+    frame = pd.DataFrame(MEASURED, columns=["h", "w"])
+    commas = frame.assign(w=[str(w).replace(".", ",") for w in frame["w"]])
+    np.testing.assert_allclose(lab.pca(commas).scores, lab.pca(frame).scores)
+    unclear = frame.assign(w=[f"{1000 * w:,.0f}" for w in frame["w"]])
+    with pytest.raises(Question, match="decimal mark"):
+        lab.pca(unclear)
+    result = lab.pca(unclear, decimal=".", scale=False)
+    expected = lab.pca(frame * [1, 1000], scale=False).scores
+    np.testing.assert_allclose(result.transform(unclear), expected)
 
 
 def test_a_subtotal_is_asked_about():

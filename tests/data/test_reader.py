@@ -257,6 +257,11 @@ def test_an_observation_named_like_a_summary_counts_towards_the_total():
     assert table.labels["state"].tolist() == ["OH", "SD", "TX", "WY"]
 
 
+def test_numbers_are_found_after_many_columns_of_text():
+    rows = [[*(f"t{n}" for n in range(70)), "x", "y"], *(["a"] * 70 + row for row in VALUES)]
+    assert read("\n".join(",".join(map(str, row)) for row in rows)).values.tolist() == VALUES
+
+
 def test_repeated_names_are_made_distinct():
     table = read("x,x,x_2\n1,2,3\n4,6,5")
     assert table.names == ["x", "x_3", "x_2"]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from lab.core.inputs import as_matrix, variable_names
 from lab.data.reader.choose import by_distinct_name, look_up, to_table
 from lab.data.reader.layout import note_skipped
 from lab.data.reader.numbers import as_cell, to_number
-from lab.data.reader.sheet import Column, Sheet, to_column
+from lab.data.reader.sheet import Column, Sheet, as_numbers
 from lab.data.table import ReadingOptions, Table
 
 
@@ -66,40 +67,26 @@ def sheet_of(data: Any, options: ReadingOptions, names: Sequence[str] | None = N
         columns = list(map(Column, names, values.T))
         block = list(columns), values
     else:
-        series = (column for _, column in table.items())
-        columns = [_column(*pair, options) for pair in zip(names, series, strict=True)]
+        read = [_column(series) for _, series in table.items()]
+        typed = [column for column in read if isinstance(column, str)]
+        parsed = iter(as_numbers(typed, options, "The DataFrame", notes))
+        columns = [next(parsed) if isinstance(column, str) else column for column in read]
+        columns = [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
     if table.index.dtype.kind not in "fiu":
         columns.insert(0, _text(str(table.index.name or "index"), list(map(as_cell, table.index))))
     has_names = names != [str(place) for place in range(len(names))]
     return Sheet("The DataFrame", columns, numbers, notes, has_names, block)
 
 
-def columns_by_name(
-    frame: Any, wanted: Sequence[str], missing: Sequence[str], *, or_by_place: bool
-) -> Array:
-    """These columns, read as `lab.pca` reads them. `or_by_place` takes all, if none is named so."""
-    if or_by_place and {str(name).strip() for name in frame.columns}.isdisjoint(wanted):
-        return np.asarray(frame.astype("Float64").to_numpy(float, na_value=np.nan))
-    if not len(frame):
-        return np.empty((0, len(wanted)))
-    options = ReadingOptions(columns=list(wanted), missing=list(missing))
-    return to_table(sheet_of(frame, options), options, keep_gaps=True, as_it_is=True).values
-
-
-def _column(name: str, series: Any, options: ReadingOptions) -> Column:
+def _column(series: Any) -> Column | str:
+    """A column whose type says what it holds, or else its cells, to be read as a file's are."""
     if series.dtype.kind in "fiuc":
         plain = isinstance(series.dtype, np.dtype)
         values = series.to_numpy() if plain else series.to_numpy(float, na_value=np.nan)
-        return Column(name, as_matrix(values[:, None])[:, 0])
+        return Column("", as_matrix(values[:, None])[:, 0])
     pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
     cells = ["" if is_missing else as_cell(cell) for cell, is_missing in pairs]
-    if series.dtype.name == "category":
-        return _text(name, cells)
-    column = to_column(name, "\0".join(cells), ".", options)
-    # A DataFrame has no decimal mark to go by, so text such as "1,234" is not taken for a number.
-    commas = [row for row, cell in enumerate(cells) if "," in cell]
-    column.not_numbers = sorted({*column.not_numbers, *commas})
-    return column
+    return _text("", cells) if series.dtype.name == "category" else "\0".join(cells)
 
 
 def _text(name: str, cells: list[str]) -> Column:

@@ -67,12 +67,14 @@ def _lines(name: str, sample: list[Row]) -> list[Line]:
         if all(len(cells) == 1 and separator in cells[0] for _, cells in sample):
             advice = "Remove them, or split the column with a spreadsheet's Text to Columns."
             raise InputError(f"{name}: each whole row is inside quotes. {advice}")
-    data = [cells for _, cells in sample if any(map(is_number, cells[:SAMPLE_COLUMNS]))][-20:]
-    units = {}
-    for at, cells in enumerate(islice(zip_longest(*data, fillvalue=""), SAMPLE_COLUMNS)):
-        numbers = list(filter(is_number, cells))
-        if numbers and len(numbers) >= sum(map(is_word, cells)):
-            units[at] = split_unit(numbers[-1])[1]
+    data = [cells for _, cells in sample if any(map(is_number, cells))][-20:]
+    columns = enumerate(zip_longest(*data, fillvalue=""))
+    numeric = (
+        (at, split_unit(numbers[-1])[1])
+        for at, cells in columns
+        if (numbers := list(filter(is_number, cells))) and len(numbers) >= sum(map(is_word, cells))
+    )
+    units = dict(islice(numeric, SAMPLE_COLUMNS))
     lines = [Line(row, units) for row in sample]
     if not units:
         what = "a header but no rows" if len(lines) == 1 else "no column of numbers"
@@ -103,7 +105,7 @@ def _among_words(lines: list[Line], width: int, notes: list[str]) -> tuple[Line,
     for line in lines[1:]:
         fills_gaps = bool(line.filled.keys() - last.filled.keys())
         units = sum(means(word, "unit") for word in line.words)
-        if 2 * units >= len(line.words) and not fills_gaps:
+        if 2 * units > len(line.words) and not fills_gaps:
             notes.append(f"Row {line.number} was left out as units: {line}.")
         elif fills_gaps and line.number == start and not _is_title(last, width):
             notes.append(f"Rows {last.number} and {line.number} were joined as the names.")

@@ -26,7 +26,7 @@ def holds_numbers(column: Column) -> bool:
         return column.values[0] < np.inf or not np.isnan(column.values).all()
     cells, numbers = column.cells(), np.count_nonzero(~np.isnan(column.values))
     words = sum(not _NEARLY_A_NUMBER.match(cells[row]) for row in column.not_numbers)
-    is_id = means(column.name, "id", "group") and len(column.not_numbers) > 1
+    is_id = means(column.name, "id", "counter", "group") and len(column.not_numbers) > 1
     is_mostly_words = 2 * words > numbers + len(column.not_numbers)
     return bool(numbers) and not is_mostly_words and not (is_id and _is_whole(column.values))
 
@@ -34,21 +34,24 @@ def holds_numbers(column: Column) -> bool:
 def find_labels(sheet: Sheet, numeric: dict[str, Column], settled: Collection[str]) -> list[str]:
     """The labels among the columns of numbers that the user has not `settled`."""
     whole = {n: c.values[np.isfinite(c.values)] for n, c in numeric.items() if _is_whole(c.values)}
+    # Among ratings, or a textbook's small numbers, any pattern may be chance.
     ratings = sum(values.min() >= 0 and values.max() <= 10 for values in whole.values())
-    edges = [] if ratings == len(numeric) else [next(iter(numeric)), next(reversed(numeric))]
-    labels, doubts = [], {}
+    has_measurements = ratings < len(numeric)
+    called = {name for name in whole if sheet.has_names and means(numeric[name].name, *LABELS)}
+    others = [name for name in numeric if name not in called]
+    edges = others[:1] + others[-1:]
+    labels: list[str] = []
+    doubts: dict[str, str] = {}
     for name in (name for name in whole if name not in settled):
         column, values = numeric[name], whole[name].astype(float)
-        sign = _sign_of_codes(column, values)
-        if name in edges:
-            sign = sign or _sign_at_an_edge(values, sheet.has_names)
-        if sheet.has_names and means(column.name, *LABELS):
-            if not means(column.name, "either") and (sign or _bears_out(column.name, values)):
-                labels.append(name)
-            else:
-                doubts[name] = "is named like a label" if column.name else "has no name"
-        elif sign and (len(numeric) > 2 or not sheet.has_names):
-            doubts[name] = sign
+        sign = _sign_of_codes(column, values, at_an_edge=name in edges, has_name=sheet.has_names)
+        if name not in called:
+            if sign and has_measurements:
+                doubts[name] = sign
+        elif not means(column.name, "either") and (sign or _bears_out(column.name, values)):
+            labels.append(name)
+        else:
+            doubts[name] = "is named like a label" if column.name else "has no name"
     if doubts:
         raise _label_or_variable(sheet, doubts)
     return labels
@@ -58,7 +61,7 @@ def as_label(column: Column) -> Array:
     """The text as typed, so that 007 stays 007; but a measurement stays a number."""
     if column.text is None:
         return column.values
-    is_code = means(column.name, "id", "group") or _PADDED.search(column.text)
+    is_code = means(column.name, "id", "counter", "group") or _PADDED.search(column.text)
     if is_code or column.not_numbers or (np.abs(column.values) > 1e15).any():
         return np.array(column.cells(), dtype=object)
     return column.values.copy()
@@ -73,40 +76,40 @@ def _is_whole(values: Array) -> bool:
 
 def _bears_out(name: str, values: Array) -> bool:
     """Whether the values are what a label of this name would hold."""
-    distinct, low, high = len(np.unique(values)), values.min(), values.max()
+    distinct = len(np.unique(values))
     if means(name, "group"):
-        return bool(low >= 0 and distinct <= FEW_CODES and high < 100)
-    are_serials = not name or low >= 100 or high - low < len(values)
+        return bool(values.min() >= 0 and distinct <= FEW_CODES and values.max() < 100)
     is_sorted = bool(name) and (np.diff(values) >= 0).all()
-    return bool(low >= 0 and (is_sorted or (distinct == len(values) and are_serials)))
+    return bool(
+        values.min() >= 0 and (is_sorted or (means(name, "id") and distinct == len(values)))
+    )
 
 
-def _sign_of_codes(column: Column, values: Array) -> str:
-    """What marks the column as a label wherever it stands; empty if nothing does."""
-    low, high = values.min(), values.max()
+def _sign_of_codes(column: Column, values: Array, *, at_an_edge: bool, has_name: bool) -> str:
+    """What in the values marks the column as a label; empty if nothing does."""
+    n, low, high, steps = len(values), values.min(), values.max(), np.diff(values)
     if _PADDED.search((column.text or "")[:10_000]):
         return "holds codes with leading zeros"
     if 1900_01_01 <= low <= high <= 2099_12_31 and (values % 1_00_00 <= 12_31).all():
         return f"holds what look like dates, such as {values[0]:.0f}"
-    if len(values) < 4 or low < 0 or low == high:  # in so few rows, any pattern may be chance
+    if n < 4 or low < 0 or low == high:  # in so few rows, any pattern may be chance
         return ""
-    if high - low == len(values) - 1 and (np.abs(np.diff(values)) == 1).all():
+    if (
+        abs(np.sign(steps).sum()) == n - 1 and high - low < 1.25 * n
+    ):  # some rows may have been deleted
         return f"counts {values[0]:.0f}, {values[1]:.0f}, {values[2]:.0f}, …"
-    return "holds what look like years" if 1900 <= low <= high <= 2040 else ""
-
-
-def _sign_at_an_edge(values: Array, has_name: bool) -> str:
-    """What marks the first or the last column as a label, beside measurements."""
-    distinct, low, high = len(np.unique(values)), values.min(), values.max()
-    # Under a name, incomes and populations are long and distinct too, but they vary more.
-    are_serials = low >= 1000 and (high < 1.05 * low if has_name else high >= 1e4)
-    if are_serials and distinct > max(3, 0.9 * len(values)):
-        return "holds distinct long whole numbers"
-    if not (0 <= low < high < 100 and distinct <= min(FEW_CODES, len(values) / 2)):
+    if 1900 <= low <= high <= 2040:
+        return "holds what look like years"
+    if not at_an_edge:
         return ""
-    if np.count_nonzero(np.diff(values)) < distinct:
+    distinct = len(np.unique(values))
+    # Under a name, incomes and populations are long and distinct too, but they vary more.
+    if high >= 10_000 and distinct > 0.9 * n and (high < 1.05 * low or not has_name):
+        return "holds distinct long whole numbers"
+    are_few = low <= 1 and high <= FEW_CODES and distinct <= n / 2
+    if are_few and np.count_nonzero(steps) < distinct:
         return "holds a few codes in runs"
-    return "holds only a few codes" if not has_name and distinct <= len(values) / 10 else ""
+    return "holds only a few codes" if are_few and not has_name and distinct <= n / 10 else ""
 
 
 def _label_or_variable(sheet: Sheet, doubts: dict[str, str]) -> Question:

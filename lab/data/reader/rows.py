@@ -18,13 +18,10 @@ USUAL_CODES = np.array([*_NINES, *(-code for code in _NINES)])
 @np.errstate(all="ignore")
 def find_totals(sheet: Sheet, values: Array, settled: Collection[int]) -> list[int]:
     """The rows whose names and numbers both say that they sum up the rest. If one does, ask."""
-    signs, last = _named_rows(sheet, values), len(values) - 1
+    signs = _named_rows(sheet, values)
     rest = np.delete(values, list(signs), axis=0) if signs else values
     totals = [row for row in signs if _sums_up(values[row], rest)]
-    sums = np.nansum(values[:last, :2], axis=0, dtype=float)  # two columns are evidence enough
-    is_chance = last < 3 or len(sums) < 2 or abs(sums).max() <= 10
-    if not is_chance and np.allclose(values[last, :2], sums, rtol=1e-9, atol=0):
-        signs.setdefault(last, "holds the sums of the other rows")
+    signs = dict.fromkeys(_bare_sums(values), "holds the sums of the other rows") | signs
     doubts = {sheet.row_numbers[row]: sign for row, sign in signs.items() if row not in totals}
     if rows := [number for number in doubts if number not in settled]:
         raise Question(
@@ -50,6 +47,14 @@ def _named_rows(sheet: Sheet, values: Array) -> dict[int, str]:
             if may_begin_the_foot and (all(below) or _sums_up(values[row], values[:row])):
                 named |= dict(enumerate(cells[row:], row))
     return {row: f"is called {named[row]!r}" for row in sorted(named)}
+
+
+def _bare_sums(values: Array) -> list[int]:
+    """Two columns are evidence enough, unless the numbers are so few or small that it is chance."""
+    halves = np.nansum(values[:, :2], axis=0, dtype=float) / 2
+    if len(values) < 4 or len(halves) < 2 or np.abs(halves).min() <= 10:
+        return []
+    return np.flatnonzero(np.isclose(values[:, :2], halves, rtol=1e-9).all(axis=1)).tolist()
 
 
 def _sums_up(row: Array, others: Array) -> bool:

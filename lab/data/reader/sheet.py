@@ -44,14 +44,14 @@ class Sheet:
 
 def to_sheet(source: Source, options: ReadingOptions) -> Sheet:
     layout = Layout(source, options)
+    bulk = read_in_bulk(layout, options)
+    typed = bulk[0] if bulk else _by_column(layout)
+    columns = as_numbers(typed, options, source.name, layout.notes, source.separator)
     block = None
-    if bulk := read_in_bulk(layout, options):
-        typed, start, values = bulk
-        columns = _as_numbers(typed, layout, options)
+    if bulk:
+        _, start, values = bulk
         block = [Column("", column, "") for column in values.T], values
         columns[start:start] = block[0]
-    else:
-        columns = _as_numbers(_by_column(layout), layout, options)
     for column, name in zip(columns, layout.names or (), strict=False):
         column.name = " ".join(unicodedata.normalize("NFC", name).split())
     # A trailing separator leaves a column with no name and no cells.
@@ -71,19 +71,21 @@ def _by_column(layout: Layout) -> list[str]:
     return list(map("\0".join, zip(*batches, strict=True)))
 
 
-def _as_numbers(typed: list[str], layout: Layout, options: ReadingOptions) -> list[Column]:
+def as_numbers(
+    typed: list[str], options: ReadingOptions, name: str, notes: list[str], separator: str = ""
+) -> list[Column]:
     """Each column shows its own decimal mark. One of cells such as 1,234 follows the others."""
     clues = [(options.decimal, "") if options.decimal else _decimal_mark(text) for text in typed]
     seen = {mark for mark, _ in clues if mark}
     if "," in seen and not options.decimal:
-        layout.notes.append("Commas in numbers were read as decimal marks.")
+        notes.append("Commas in numbers were read as decimal marks.")
     columns = []
     for text, (mark, unclear) in zip(typed, clues, strict=True):
-        column = to_column("", text, mark or ("," if seen == {","} else "."), options)
-        is_open = len(seen) != 1 and (seen or layout.source.separator == ";" or "," in unclear)
+        column = _to_column(text, mark or ("," if seen == {","} else "."), options)
+        is_open = len(seen) != 1 and (seen or separator == ";" or "," in unclear)
         if unclear and is_open and not column.not_numbers:
             raise Question(
-                f"{layout.source.name}: the mark in {unclear!r} could stand before decimals or "
+                f"{name}: the mark in {unclear!r} could stand before decimals or "
                 "between thousands. Which is the decimal mark?",
                 Choice("The point", {"decimal": "."}),
                 Choice("The comma", {"decimal": ","}),
@@ -102,10 +104,10 @@ def _decimal_mark(text: str) -> tuple[str, str]:
     return "", unclear
 
 
-def to_column(name: str, text: str, decimal: str, options: ReadingOptions) -> Column:
+def _to_column(text: str, decimal: str, options: ReadingOptions) -> Column:
     """A cell with another unit than most, as 25% is beside 30, counts as no number."""
     if (plain := plain_numbers(text, decimal)) is not None:
-        return Column(name, plain, text)
+        return Column("", plain, text)
     cells = [cell.strip() for cell in text.split("\0")]
     missing = MISSING.union(options.missing or ())
     values = [np.nan if cell in missing else to_number(cell, decimal) for cell in cells]
@@ -116,4 +118,4 @@ def to_column(name: str, text: str, decimal: str, options: ReadingOptions) -> Co
         units = {row: unit for row, unit in units.items() if unit}
     usual = max(counts, key=counts.__getitem__, default="")
     bad = [row for row, v in enumerate(values) if v is None or units.get(row, usual) != usual]
-    return Column(name, np.array(values, float), text, bad)
+    return Column("", np.array(values, float), text, bad)
