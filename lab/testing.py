@@ -28,7 +28,7 @@ def assert_agrees(X: Any, solvers: Sequence[Any] | None = None, k: int = 1, **ke
         raise AssertionError("\n".join([outcome.verdict, *outcome.troubles, *claims]))
 
     # From a start that is already the answer, a solver that does nothing would pass.
-    began_on_pc1 = (ran["component"] == 1) & (ran["steps"] == 0) & ran["residual"].notna()
+    began_on_pc1 = (ran["component"] == 1) & (ran["steps_to_agree"] == 0) & ran["residual"].notna()
     if keys.get("start") is not None and began_on_pc1.any():
         others = {key: value for key, value in keys.items() if key not in ("start", "expect")}
         assert_agrees(X, solvers, k, **others)
@@ -75,7 +75,7 @@ def _hard_cases() -> Iterator[tuple[str, Array, str]]:
     yield "A float32 cloud at an offset of 1e4", (repeated + 1e4).astype(np.float32), lost
 
     units = "Look for a fixed tolerance, step or added constant, or a square of a variance."
-    for factor in (1e-150, 1e150):
+    for factor in (1e-20, 1e20, 1e-150, 1e150):  # S is rescaled for the last two, but not X
         yield f"A cloud multiplied by {factor:g}", tilted * factor, units
     integers = "Convert whole numbers to float64 first: their squares overflow, and means round."
     yield "Large whole numbers", (tilted * 2e18).astype(np.int64), integers

@@ -147,3 +147,22 @@ def test_an_interruption_is_not_a_pass(six_points):
 
     with pytest.raises(KeyboardInterrupt):
         assert_agrees(six_points, ["svd", interrupted], repeats=3)
+
+
+def test_returning_the_start_is_not_solving(cloud_c):
+    def nothing(S, w):
+        return w
+
+    with pytest.raises(AssertionError):
+        assert_agrees(cloud_c, [nothing], start=[1, 0])
+
+
+def test_a_constant_that_is_added_to_a_length_fails_in_small_units():
+    def guarded(S, w):
+        for _ in range(500):
+            w = S @ w
+            w = w / (np.linalg.norm(w) + 1e-12)
+        return w
+
+    with pytest.raises(AssertionError, match="multiplied by 1e-20"):
+        assert_pca(guarded)

@@ -30,6 +30,7 @@ class InDataUnits:
 
 
 StepSize = Annotated[Positive, InDataUnits]
+Weight = Annotated[Positive, InDataUnits]  # of a term that is added to a variance
 
 
 class Strict(BaseModel):
@@ -93,16 +94,16 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 class Options:
-    """The options of a function: its parameters after the first `skip`, except `rng`."""
+    """The options of a function: its parameters after the first `skip`, but `rng` and `without`."""
 
-    def __init__(self, function: Callable[..., Any], skip: int) -> None:
+    def __init__(self, function: Callable[..., Any], skip: int, without: str | None = None) -> None:
         self._function = function
         parameters = list(inspect.signature(function).parameters.values())[skip:]
         self.takes_rng = any(parameter.name == "rng" for parameter in parameters)
         self.parameters = {
             parameter.name: parameter
             for parameter in parameters
-            if parameter.name != "rng"
+            if parameter.name not in ("rng", without)
             and parameter.kind in (parameter.KEYWORD_ONLY, parameter.POSITIONAL_OR_KEYWORD)
         }
 

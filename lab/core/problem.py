@@ -22,9 +22,11 @@ MAX_MATRIX_SIDE = 20_000
 class Problem:
     """The data X, with a row for each of n observations and a column for each of d variables.
 
-    Solvers see the data in *working units*: (X − mean) / scales. The scales are the standard
-    deviations if `scale` is true, and otherwise all equal `unit`. That is 1, unless the data is
-    so large or so small that its squares would not fit in a float.
+    PCA works on the centred data, X − mean. A variance is a sum of squares divided by n − `ddof`.
+    With `scale`, each variable is also divided by its standard deviation.
+
+    Data so large or so small that its squares would not fit in a float is divided by a `unit`,
+    which is otherwise 1. After all this the data is in *working units*: (X − mean) / scales.
     """
 
     def __init__(
@@ -43,10 +45,10 @@ class Problem:
         self.scale = bool(scale)
         self.ddof = ddof
         self.divisor = self.n - ddof
-        self.snapshot = Snapshot(rows)
+        self.snapshot = Snapshot(rows)  # so that a later change to X cannot reach the results
 
         self.centring = Centring(rows, self.names, self.divisor, standardise=self.scale)
-        self.mean = self.centring.mean
+        self.mean = self.centring.mean  # rows.mean(axis=0), without rounding or overflow
         self.scales = self.centring.scales
         self.unit = self.centring.unit
         self.constant = self.centring.constant  # the columns with no spread to standardise by
@@ -60,7 +62,7 @@ class Problem:
         """These rows in working units: (rows − mean) / scales."""
         return self.centring.apply(rows)
 
-    @cached_property
+    @cached_property  # computed when it is first asked for, and then kept
     def centred(self) -> Array:
         return self.centre(self.X)
 

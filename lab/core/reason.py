@@ -30,6 +30,7 @@ class Evidence:
     late_fall: float  # the error in the last quarter of the steps, over that in the middle half
     is_falling: bool  # whether that is a steady fall
     is_erratic: bool  # whether it was going up and down
+    is_receding: bool  # whether it rose throughout, in short steps
     is_quiet: bool  # whether its last steps each turned it by far less than its error
     residual: float
     start_residual: float

@@ -5,8 +5,8 @@ from S entry by entry, such as 2S or S − σ²I, goes on counting. Work that th
 price turns the count to NaN: no count is better than a wrong one.
 """
 
-from collections.abc import Callable, Iterator
-from math import isclose, prod
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,8 @@ FREE |= {"zeros_like", "ones_like", "empty_like", "full_like"}
 
 def counted(data: Array, S: Array, tally: Tally) -> tuple[Any, Any]:
     """The solver's stand-in for its data, and the S to measure its iterates with."""
-    stand_in = Counted(_read_only(data), tally, price_of(data, is_rows=data is not S))
+    own = data.copy() if data.size <= LARGE**2 else _read_only(data)
+    stand_in = Counted(own, tally, price_of(data, is_rows=data is not S))
     if data is not S or len(S) <= LARGE:
         return stand_in, S
     # Measuring an iterate takes the very product that many solvers begin their next step with.
@@ -66,13 +67,13 @@ class _Remembering:
 
 
 class Counted(NDArrayOperatorsMixin):
-    """`price` is the cost, in products, of using one entry once."""
+    """A matrix, or a part of one. `price` is the cost, in products, of using one entry once.
+
+    Parts are views and writes go through, just as they do in the array that it stands for.
+    """
 
     def __init__(self, matrix: Any, tally: Tally, price: float) -> None:
         self.tally, self._price = tally, price
-        self._hold(matrix)
-
-    def _hold(self, matrix: Any) -> None:
         self._matrix, self.multiply = matrix, matrix.__matmul__
         self.shape: tuple[int, ...] = matrix.shape
         self._pass = prod(self.shape) * self._price
@@ -104,17 +105,16 @@ class Counted(NDArrayOperatorsMixin):
 
     def __getitem__(self, index: Any) -> Any:
         part = self._matrix[_bare(index)]
-        if part.ndim >= 2:
-            return self._derived(part)
-        # A single row leaves our sight, so it is paid for now: d rows of S, or n of X, make 1.
-        is_of_S = isclose(self._price * self.shape[-1] ** 2, 1)
-        self.tally.products += part.size * self._price * (1 if is_of_S else 2)
-        return part.copy()
+        if part.ndim:
+            return Counted(part, self.tally, self._price)
+        self.tally.products += self._price
+        return part
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        matrix = self._matrix.copy()
-        matrix[_bare(index)] = _bare(value)
-        self._hold(matrix)
+        if isinstance(value, Counted) and value.ndim == 1:
+            # NumPy shuffles anything but a true array by swapping views, which duplicates rows.
+            raise TypeError("Rows can be moved only in a true array.")
+        self._matrix[_bare(index)] = _bare(value)
 
     def __iter__(self) -> Iterator[Any]:
         return (self[row] for row in range(len(self)))
@@ -145,12 +145,11 @@ class Counted(NDArrayOperatorsMixin):
         if any(is_foreign(each) and not isinstance(each, Counted) for each in inputs):
             teach_autograd(Counted)
             return NotImplemented
-        if keywords.get("out", (None,))[0] is self:  # S -= …, which must not change the original
-            del keywords["out"]
-            self._hold(_bare(self.__array_ufunc__(ufunc, method, *inputs, **keywords)))
-            return self
         if method == "__call__" and ufunc.signature is None:
-            return self._derived(ufunc(*_bare(inputs), **keywords))
+            result = ufunc(*_bare(inputs), **{k: _bare(v) for k, v in keywords.items()})
+            if np.ndim(result) == 1:  # a row leaves our sight here, so it is paid for
+                self.tally.products += self._pass
+            return self._derived(result)
         name = "sum" if method == "reduce" else ufunc.__name__
         return self._apply(name, getattr(ufunc, method), inputs, keywords)
 
@@ -190,6 +189,9 @@ class Counted(NDArrayOperatorsMixin):
         if isinstance(result, list | tuple):
             return type(result)(map(self._derived, result))
         return Counted(result, self.tally, self._price) if np.ndim(result) >= 2 else result
+
+
+Sequence.register(Counted)
 
 
 def _is_vector(value: Any) -> bool:

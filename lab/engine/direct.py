@@ -31,7 +31,7 @@ def solve_directly(runs: Sequence[Run]) -> Solution:
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            status[place], message[place] = ERROR, describe_failure(error, solver)
+            status[place], message[place] = ERROR, describe_failure(error, run.settings)
             continue
         components[place] = complete_basis(rows, run.k)
         if values is None:
@@ -53,7 +53,7 @@ def _answer(run: Run) -> Answer:
 
     components, variances = _ask(run)
     needed = min(run.k, problem.n - 1)  # n rows leave the later components without variance
-    if len(components) < needed and form.second == "k":
+    if len(components) < needed and form.count:
         raise Nonsense(f"returned {len(components)} of the {run.k} components that were asked for.")
     if len(components) < needed:
         return _by_deflation(run, (components, variances), needed)
@@ -103,9 +103,9 @@ def _ask(run: Run, space: Subspace | None = None) -> Answer:
 
 def _call(run: Run, first: Any) -> Any:
     solver = run.settings.solver
-    count = [run.k] if solver.form.second == "k" else []
+    count = {solver.form.count: run.k} if solver.form.count else {}
     random = {"rng": run.new_rng()} if solver.options.takes_rng else {}
-    return solver.function(first, *count, **run.settings.options, **random)
+    return solver.function(first, **count, **run.settings.options, **random)
 
 
 def _variances_along(problem: Problem, components: Array) -> Array:

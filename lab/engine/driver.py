@@ -10,7 +10,7 @@ from lab.core.arrays import Array
 from lab.core.directions import orthonormalise, unit
 from lab.core.problem import Problem
 from lab.core.tally import Tally
-from lab.engine.blocks import measure_block, split_block
+from lab.engine.blocks import split_block
 from lab.engine.counting import counted
 from lab.engine.deflation import Subspace
 from lab.engine.direct import solve_directly
@@ -128,7 +128,7 @@ def _follow(search: Search, S: Array, solver: Stepper) -> tuple[Path, Stepper]:
     run = search.run
     path = Path(steps_kept_in_full(run.problem.d, run.k))
     rule = StoppingRule(run.settings, search.start)
-    follow(S, solver, rule, path, measure_block if search.start.ndim == 2 else measure)
+    follow(S, solver, rule, path)
     return path, solver
 
 

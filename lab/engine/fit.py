@@ -21,7 +21,7 @@ from lab.engine.solution import Solution
 from lab.engine.starts import check_start
 from lab.engine.status import STATUSES
 from lab.engine.tables import summary_table, trajectory_table
-from lab.solvers.source import SolverSource
+from lab.solvers.common.source import SolverSource
 
 if TYPE_CHECKING:
     import pandas as pd

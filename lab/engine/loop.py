@@ -4,19 +4,18 @@ A solver states only its update. Nothing here knows the right answer either. The
 that w is *an* eigenvector of S, and the judge says afterwards whether it is the right one.
 """
 
-from collections.abc import Callable
 from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
 from lab.core.arrays import Array
+from lab.engine.blocks import measure_block
 from lab.engine.record import Path
 from lab.engine.status import DIVERGED, NOT_FINITE, RUNNING
 from lab.engine.stepper import Stepper
 from lab.engine.stopping import StoppingRule
 
 SHORTEST = 1e-120  # below this length, the squares of an iterate's small parts underflow
-Measure = Callable[[Array, Array], tuple[float, float]]
 
 
 def measure(S: Array, w: Array) -> tuple[float, float]:
@@ -34,16 +33,20 @@ def measure(S: Array, w: Array) -> tuple[float, float]:
 
 
 @np.errstate(all="ignore")  # a failing run overflows, and its status reports that
-def follow(S: Array, solver: Stepper, rule: StoppingRule, path: Path, measure: Measure) -> None:
-    """Follow one solver from its start, which is step 0, and write what happens into `path`."""
+def follow(S: Array, solver: Stepper, rule: StoppingRule, path: Path) -> None:
+    """Follow one solver, and write each of its steps into `path`.
+
+    The stepper wraps the solver's generator. It gives the start as step 0, then each iterate.
+    """
     for step, w in enumerate(solver.iterates()):
-        variance, residual = measure(S, w)
+        variance, residual = measure(S, w) if w.ndim == 1 else measure_block(S, w)
         if not isfinite(variance):
             path.end(DIVERGED, NOT_FINITE)
             return
 
-        path.record(step, w, variance, residual, solver.tally)
+        path.record(step, w, variance, residual, solver.tally)  # the tally counts products
 
+        # Converged if residual ≤ tol. The rule also ends a run that is stuck or out of steps.
         status = rule.check(step, w, variance, residual)
         if status != RUNNING:
             path.end(status)

@@ -131,6 +131,17 @@ class Record:
         record.last = change(self.last)
         return record
 
+    def step_after_the_last(self, test: Callable[[Array, Array], Array]) -> Array:
+        """For each run, the step from which `test(iterates, runs)` is never true again."""
+        last = np.full(len(self.ends), -1)
+        for stretch in self.stretches:
+            steps, runs = stretch.steps[:, np.newaxis], stretch.runs
+            holds = test(stretch.iterates, runs) & (steps <= self.ends[runs])
+            last[runs] = np.maximum(last[runs], np.where(holds, steps, -1).max(axis=0))
+        next_mark = MARKS[np.searchsorted(MARKS, last + 1)]  # very late, only the marks are kept
+        following = np.where(last < self.in_full_until, last + 1, next_mark)
+        return np.asarray(np.minimum(following, self.ends))
+
     def at_early_step(self, step: int) -> Stretch:
         """Every run at a step so early that it is in the run's first stretch."""
         found = Stretch.empty(self.last.runs, np.array([step]), self.last.iterates.shape[1])

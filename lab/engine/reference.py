@@ -13,6 +13,7 @@ from lab.core.problem import Problem
 from lab.solvers.svd import svd
 
 TIE = 1e-9  # singular values this close, relative to their size, count as equal
+ON_ANOTHER = 0.01  # rad: this near another eigenvector, a run has found that one
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def reference_for(problem: Problem) -> Reference:
 class Target:
     """Where one component should lie, in each run: a line, or an eigenspace if eigenvalues tie."""
 
+    @np.errstate(all="ignore")
     def __init__(self, problems: Sequence[Problem], component: int) -> None:
         places: dict[Problem, int] = {}
         which = np.array([places.setdefault(problem, len(places)) for problem in problems])
@@ -78,13 +80,36 @@ class Target:
         self.share_of_top: Array = (own[:, 0] ** 2 / eigenvalues[:, 0])[which]
         self.unique: Array = (size == 1)[which]
         self.references, self.which = references, which  # each run's place among the references
+        self._problems, self._component = problems, component
         self._basis, self._null = basis.take(which, axis=2), null[which]
+
+    def angle_to(self, found: Array) -> Array:
+        """For one vector from each run, as rows."""
+        return np.asarray(self.angles(found.T[np.newaxis])[0])
+
+    def nearest_to(self, found: Array) -> Array:
+        """The number of the eigenvector that is nearest to each row. NaN for a row of NaN."""
+        error = self.angle_to(found)
+        nearest = np.where(np.isnan(error), np.nan, self._component + 1)
+        for reference, runs in self.by_reference(np.flatnonzero(error >= np.pi / 4)):
+            nearest[runs] = np.abs(found[runs] @ reference.axes.T).argmax(axis=1) + 1
+        return nearest
+
+    def rival_at(self, found: Array) -> Array:
+        """The number of the other eigenvector that each row lies on, or 0 if it lies on none."""
+        rival = np.zeros(len(found), dtype=int)
+        far, nearest = self.angle_to(found) > np.pi / 2 - ON_ANOTHER, self.nearest_to(found)
+        for number in np.unique(nearest[far]).astype(int).tolist():
+            runs = np.flatnonzero(far & (nearest == number))
+            other = Target([self._problems[run] for run in runs.tolist()], number - 1)
+            rival[runs[other.angle_to(found[runs]) < ON_ANOTHER]] = number
+        return rival
 
     def angles(self, vectors: Array) -> Array:
         """The angle from the target to vectors of shape (steps, d, runs)."""
         return np.asarray(np.arctan(self.tangents(vectors)))  # arccos cannot resolve 1e-8 rad
 
-    @np.errstate(divide="ignore", invalid="ignore")
+    @np.errstate(all="ignore")
     def tangents(self, vectors: Array, runs: Array | None = None) -> Array:
         """Each vector's part across the target, over its part along it."""
         basis = self._basis if runs is None else self._basis.take(runs, axis=2)

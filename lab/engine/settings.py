@@ -51,20 +51,22 @@ class Settings:
 
     @property
     def may_be_noisy(self) -> bool:
-        """Whether it may sample, so that a rise in the residual says nothing."""
-        solver = self.solver
-        return solver.stochastic or (solver.form.first == "X" and solver.options.takes_rng)
+        """Whether it could be sampling the rows, so that a rise in the residual says nothing."""
+        return self.solver.stochastic or self.solver.form.first == "X"
+
+    @property
+    def samples_at_random(self) -> bool:
+        return self.solver.stochastic or (self.may_be_noisy and self.solver.options.takes_rng)
 
     @cached_property
     def batch_key(self) -> tuple[Any, ...]:
         """Equal for settings that differ only in the values of real-valued options."""
-        options = (
-            float if type(value) is float else _key(value) for value in self.options.values()
-        )
-        return self.tol, self.max_steps, self.agree_within_rad, *options
+        return self.tol, self.max_steps, self.agree_within_rad, *map(_key, self.options.values())
 
 
 def _key(value: Any) -> Any:
+    if type(value) is float:
+        return float, value == 0  # dividing by zero raises for a number, and not for an array
     return value if isinstance(value, str | int | None) else ("object", id(value))
 
 

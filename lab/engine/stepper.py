@@ -1,5 +1,6 @@
 """Calls a solver in the form that it was written in, and survives whatever it does."""
 
+import inspect
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -14,7 +15,6 @@ from lab.engine.blocks import with_steady_signs
 from lab.engine.run import Search
 from lab.engine.settings import Settings, own_options
 from lab.engine.status import ANSWERED, CONVERGED, ENDED, ERROR, STALLED
-from lab.solvers.registry import Solver
 
 
 def call(
@@ -51,7 +51,7 @@ class Stepper:
             else:
                 yield from self._checked(returned)
         except (Exception, SystemExit) as error:
-            self.status, self.message = ERROR, describe_failure(error, run.settings.solver)
+            self.status, self.message = ERROR, describe_failure(error, run.settings)
             self.raised = not isinstance(error, Nonsense)
 
     def _checked(self, iterates: Iterator[Any]) -> Iterates:
@@ -92,11 +92,25 @@ def _as_iterate(iterate: Any, shape: tuple[int, ...]) -> Array:
     return vector if vector.shape == shape else vector.reshape(shape)
 
 
-def describe_failure(error: BaseException, solver: Solver) -> str:
+def describe_failure(error: BaseException, settings: Settings) -> str:
+    solver = settings.solver
     if isinstance(error, Nonsense):
         return f"The solver {error}"
     home = getattr(getattr(solver.function, "__code__", None), "co_filename", None)
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.filename == home and solver.source is solver.function]
     place = f" in {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
-    return f"The solver raised {type(error).__name__}{place}: {str(error)[:300].rstrip('.')}."
+    seen = f"The solver raised {type(error).__name__}{place}: {str(error)[:300].rstrip('.')}."
+    return " ".join([seen, *_what_it_was_given(error, settings)])
+
+
+def _what_it_was_given(error: BaseException, settings: Settings) -> Iterator[str]:
+    """Facts about the call that the author of a function may not have expected."""
+    solver = settings.solver
+    first = next(iter(inspect.signature(solver.function).parameters))
+    if isinstance(error, AttributeError) and solver.form.first == "S" != first:
+        yield f"Its parameter {first} got the covariance matrix. One named X gets the rows."
+    for name, parameter in solver.options.parameters.items():
+        value = settings.options[name]
+        if isinstance(error, TypeError) and type(parameter.default) is int and type(value) is float:
+            yield f"Its option {name} got {value}. If it must be whole, declare `{name}: int`."

@@ -12,8 +12,8 @@ from lab.core.user_code import UserCode, names_a_file
 from lab.engine.settings import Settings, configure, option_names
 from lab.experiment.schema import Expectation, Lineup, SolverEntry
 from lab.objectives.common.choice import ObjectiveChoice
+from lab.solvers.common.source import SolverSource
 from lab.solvers.registry import Solver
-from lab.solvers.source import SolverSource
 
 MAX_SOLVERS = 64
 Axes = Mapping[str, Any]  # the values of each swept key

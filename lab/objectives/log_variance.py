@@ -8,13 +8,15 @@ from lab.objectives.registry import objective
 
 
 def gradient(S: Array, w: Array) -> Any:
-    sigma2, slope = variance_and_gradient(S, w)
-    return -slope / sigma2
+    sigma2, d_sigma2 = variance_and_gradient(S, w)
+    return -d_sigma2 / sigma2
 
 
 def hessian(S: Array, w: Array) -> Any:
-    sigma2, slope = variance_and_gradient(S, w)
-    return (np.outer(slope, slope) / sigma2 - variance_hessian(S, w, sigma2, slope)) / sigma2
+    sigma2, d_sigma2 = variance_and_gradient(S, w)
+    return (
+        np.outer(d_sigma2, d_sigma2) / sigma2 - variance_hessian(S, w, sigma2, d_sigma2)
+    ) / sigma2
 
 
 def natural_step(S: Array, w: Array) -> Any:
@@ -23,6 +25,7 @@ def natural_step(S: Array, w: Array) -> Any:
 
 
 def curvatures(top: Array, other: Array, squared_length: Array) -> tuple[Any, Any]:
+    """At PC1, with λ₁ = top: the curvature towards another eigenvector, and that along w."""
     return 2 * (top - other) / (top * squared_length), 0
 
 

@@ -21,6 +21,7 @@ def natural_step(S: Array, w: Array) -> Any:
 
 
 def curvatures(top: Array, other: Array, squared_length: Array) -> tuple[Any, Any]:
+    """At PC1, with λ₁ = top: the curvature towards another eigenvector, and that along w."""
     return top - other, 2 * top
 
 

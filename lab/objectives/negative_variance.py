@@ -6,8 +6,8 @@ from lab.objectives.registry import objective
 
 
 def gradient(S: Array, w: Array) -> Any:
-    _, slope = variance_and_gradient(S, w)
-    return -slope
+    _, d_sigma2 = variance_and_gradient(S, w)
+    return -d_sigma2
 
 
 def hessian(S: Array, w: Array) -> Any:
@@ -20,6 +20,7 @@ def natural_step(S: Array, w: Array) -> Any:
 
 
 def curvatures(top: Array, other: Array, squared_length: Array) -> tuple[Any, Any]:
+    """At PC1, with λ₁ = top: the curvature towards another eigenvector, and that along w."""
     return 2 * (top - other) / squared_length, 0
 
 

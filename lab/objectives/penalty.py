@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from lab.core.arrays import Array
-from lab.core.options import StepSize
+from lab.core.options import Weight
 from lab.objectives.common.rayleigh import stretch
 from lab.objectives.registry import objective
 
@@ -22,6 +22,7 @@ def natural_step(S: Array, w: Array, mu: float) -> Any:
 
 
 def curvatures(top: Array, other: Array, squared_length: Array, mu: float) -> tuple[Any, Any]:
+    """At PC1, with λ₁ = top: the curvature towards another eigenvector, and that along w."""
     return 2 * (top - other), 8 * mu + 4 * top
 
 
@@ -34,7 +35,7 @@ def curvatures(top: Array, other: Array, squared_length: Array, mu: float) -> tu
     # A mean of the eigenvalues that favours the large ones, so it follows the units.
     defaults=lambda totals: {"mu": totals.squares / totals.trace},
 )
-def penalty(S: Array, w: Array, *, mu: StepSize | None = None) -> Any:
+def penalty(S: Array, w: Array, *, mu: Weight | None = None) -> Any:
     """−wᵀSw + μ(wᵀw − 1)²: the constraint ‖w‖ = 1, turned into a cost.
 
     The direction of the minimum is exact for any μ, but ‖w‖² there is 1 + λ₁/2μ. A larger μ meets

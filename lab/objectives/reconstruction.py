@@ -24,6 +24,7 @@ def natural_step(S: Array, w: Array) -> Any:
 
 
 def curvatures(top: Array, other: Array, squared_length: Array) -> tuple[Any, Any]:
+    """At PC1, with λ₁ = top: the curvature towards another eigenvector, and that along w."""
     return 2 * (top - other), 8 * top
 
 

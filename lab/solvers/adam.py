@@ -1,4 +1,5 @@
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -7,7 +8,15 @@ from lab.core.options import BelowOne, StepSize
 from lab.objectives.common.bound import Objective
 from lab.solvers.registry import iterative
 
-STRIDE = 0.1  # by default, the share of its length by which w moves in an early step
+
+def stride(w: Array) -> Any:
+    """The default α, at which an early step moves w by a tenth of its length."""
+    return 0.1 * np.sqrt(w @ w / len(w))
+
+
+def stable_epsilon(objective: Objective, w: Array, alpha: Any, beta1: float) -> Any:
+    """The default ε. As v fades, it leaves a heavy ball that takes the natural step."""
+    return alpha * (1 - beta1) / objective.natural_step(w)
 
 
 @iterative()
@@ -30,22 +39,20 @@ def adam(
     forgets sooner, since a start near a pole would otherwise slow thousands of steps.
     """
     if step_size is None:
-        w = objective.rescaled(w)
-    if beta2 is None:
-        beta2 = 0.99 if step_size is None else 0.999
+        w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
+        beta2 = 0.99 if beta2 is None else beta2
+    else:
+        beta2 = 0.999 if beta2 is None else beta2
+        epsilon = 1e-8 if epsilon is None else epsilon
+
     m, v = np.zeros_like(w), np.zeros_like(w)
     for t in count(1):
-        if step_size is None:
-            alpha = STRIDE * np.sqrt(w @ w / len(w))
-            # As v fades, this leaves a heavy ball that takes the natural step.
-            floor = alpha * (1 - beta1) / objective.natural_step(w) if epsilon is None else epsilon
-        else:
-            alpha, floor = step_size, 1e-8 if epsilon is None else epsilon
-
+        alpha = stride(w) if step_size is None else step_size
+        eps = stable_epsilon(objective, w, alpha, beta1) if epsilon is None else epsilon
         gradient = objective.gradient(w)
         m = beta1 * m + (1 - beta1) * gradient
         v = beta2 * v + (1 - beta2) * gradient**2
         m_hat = m / (1 - beta1**t)  # both means began at zero, and these undo that bias
         v_hat = v / (1 - beta2**t)
-        w = w - alpha * m_hat / (np.sqrt(v_hat) + floor)
+        w = w - alpha * m_hat / (np.sqrt(v_hat) + eps)
         yield w

@@ -7,10 +7,11 @@ from lab.solvers.registry import iterative
 
 
 def updated(H: Array, s: Array, y: Array) -> Array:
-    """(I − ρsyᵀ)H(I − ρysᵀ) + ρssᵀ with ρ = 1/sᵀy, multiplied out. It maps y to s."""
+    """H − ρ(s·(Hy)ᵀ + Hy·sᵀ) + ρ(1 + ρ·yᵀHy)·ssᵀ with ρ = 1/sᵀy. It maps y to s."""
     rho, Hy = 1 / (s @ y), H @ y
-    half = np.outer(rho * s, (1 + rho * (y @ Hy)) / 2 * s - Hy)
-    corrected: Array = H + half + half.T
+    cross = np.outer(rho * s, Hy)
+    weight = rho * (1 + rho * (y @ Hy))
+    corrected: Array = H - (cross + cross.T) + weight * np.outer(s, s)
     return corrected
 
 
@@ -21,7 +22,7 @@ def bfgs(objective: Objective, w: Array) -> Iterates:
     After a move s that changed the gradient by y, H is corrected so that Hy = s. It needs no
     second derivatives and converges faster than any fixed rate, but it stores d × d numbers.
     """
-    w = objective.rescaled(w)
+    w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
     gradient = objective.gradient(w)
     H = None
     while True:

@@ -11,7 +11,7 @@ def conjugate_gradient(objective: Objective, w: Array) -> Iterates:
     On a quadratic, that β keeps each search from undoing the earlier ones. It is momentum that
     tunes itself, so the steps grow as 1/√gap.
     """
-    w = objective.rescaled(w)
+    w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
     gradient = objective.gradient(w)
     direction = -gradient
     while True:

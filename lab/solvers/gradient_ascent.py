@@ -9,8 +9,10 @@ from lab.solvers.registry import iterative
 
 
 def rate(theory: Theory, *, step_size: float | None) -> Any:
-    eta = 1 / theory.top if step_size is None else step_size
-    return (1 + 2 * eta * theory.others[0]) / (1 + 2 * eta * theory.top)
+    """The factor by which each step shrinks the angle to PC1. The update never sees this."""
+    lambda1, lambda2 = theory.eigenvalues[:2]
+    eta = 1 / lambda1 if step_size is None else step_size
+    return (1 + 2 * eta * lambda2) / (1 + 2 * eta * lambda1)
 
 
 def natural_step(w: Array, Sw: Array) -> Any:

@@ -8,7 +8,7 @@ from lab.solvers.registry import iterative
 
 
 def coefficients(alpha_h: Any, **_: object) -> tuple[Any, Any]:
-    """Its polynomial is z − (1 − αh)."""
+    """At curvature h, the error shrinks by a root of z − (1 − αh)."""
     return -(1 - alpha_h), 0
 
 
@@ -25,7 +25,7 @@ def gradient_descent(
     limits α to 2/h, and the flattest one sets the rate.
     """
     if step_size is None:
-        w = objective.rescaled(w)
+        w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
     while True:
         alpha = objective.natural_step(w) if step_size is None else step_size
         w = w - alpha * objective.gradient(w)

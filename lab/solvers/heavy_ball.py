@@ -10,7 +10,7 @@ from lab.solvers.registry import iterative
 
 
 def coefficients(alpha_h: Any, beta: Any) -> tuple[Any, Any]:
-    """Its polynomial is z² − (1 + β − αh)z + β."""
+    """At curvature h, the error shrinks by a root of z² − (1 + β − αh)z + β."""
     return -(1 + beta - alpha_h), beta
 
 
@@ -24,7 +24,7 @@ def heavy_ball(
     αh < 2(1 + β). With too much momentum the error swings, and shrinks by only √β each step.
     """
     if step_size is None:
-        w = objective.rescaled(w)
+        w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
     velocity = np.zeros_like(w)
     while True:
         alpha = objective.natural_step(w) if step_size is None else step_size

@@ -35,7 +35,10 @@ def lanczos(S: Array, w: Array, *, basis_size: Annotated[Count, Field(ge=2)] = 2
 
     Power iteration keeps only the last of those vectors. With room for them all, Lanczos ends
     within d steps. When Q is full it restarts, which saves memory and costs further steps.
-    Q drifts from orthogonal unless each new vector is cleaned against all of it.
+
+    In exact arithmetic, Sq needs cleaning against only the last two vectors, with the α and β of
+    the three-term recurrence. With rounding Q then drifts from orthogonal, so `new_direction`
+    does Gram–Schmidt against all of Q. The α and β are the diagonals of T.
     """
     w = w / np.linalg.norm(w)
     Sq = S @ w

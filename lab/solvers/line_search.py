@@ -39,7 +39,7 @@ def line_search(
     the square of the error, so rounding hides any progress past about √ε = 1e-8 rad.
     """
     if step_size is None:
-        w = objective.rescaled(w)
+        w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
     while True:
         gradient = objective.gradient(w)
         slope = -(gradient @ gradient)

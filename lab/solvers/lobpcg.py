@@ -25,10 +25,11 @@ def lobpcg(S: Array, w: Array) -> Iterates:
     SQ = S @ Q
     while True:
         w, Sw = Q[:, 0], SQ[:, 0]
-        residual = new_direction(Sw - (w @ Sw) * w, Q)
-        if residual is not None:
-            Q = np.column_stack([Q, residual])
-            SQ = np.column_stack([SQ, S @ residual])
+        residual = Sw - (w @ Sw) * w
+        q = new_direction(residual, Q)  # Q holds w and the last step already
+        if q is not None:
+            Q = np.column_stack([Q, q])
+            SQ = np.column_stack([SQ, S @ q])
         best = principal_axes(Q.T @ SQ)[:, 0]
         yield Q @ best
 

@@ -9,7 +9,7 @@ from lab.core.reason import Evidence, Reason
 from lab.solvers.common.theory import Theory
 from lab.solvers.registry import iterative
 
-Weight = Annotated[NonNegative, InDataUnits]
+Beta = Annotated[NonNegative, InDataUnits]
 
 
 def best_beta(second_eigenvalue: Any) -> Any:
@@ -42,7 +42,7 @@ def diagnose(run: Evidence, *, beta: float | None) -> Reason | None:
 
 
 @iterative(rate=rate, diagnose=diagnose)
-def momentum(S: Array, w: Array, *, beta: Weight | None = None) -> Iterates:
+def momentum(S: Array, w: Array, *, beta: Beta | None = None) -> Iterates:
     """Power iteration with momentum: w₊ = Sw − βw₋, both rescaled together.
 
     The best β is λ₂²/4, with rate r/(1 + √(1 − r²)): steps grow as 1/√gap, not 1/gap.

@@ -10,7 +10,7 @@ from lab.solvers.registry import iterative
 
 
 def coefficients(alpha_h: Any, beta: Any) -> tuple[Any, Any]:
-    """Its polynomial is z² − (1 + β)(1 − αh)z + β(1 − αh)."""
+    """At curvature h, the error shrinks by a root of z² − (1 + β)(1 − αh)z + β(1 − αh)."""
     return -(1 + beta) * (1 - alpha_h), beta * (1 - alpha_h)
 
 
@@ -24,7 +24,7 @@ def nesterov(
     price is a narrower range of stable steps: αh < 2(1 + β)/(1 + 2β).
     """
     if step_size is None:
-        w = objective.rescaled(w)
+        w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
     velocity = np.zeros_like(w)
     while True:
         ahead = w + beta * velocity

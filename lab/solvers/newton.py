@@ -1,4 +1,5 @@
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -18,28 +19,34 @@ def diagnose(run: Evidence, *, safeguard: bool) -> Reason | None:
     return Reason(found + cause, {"safeguard": True})
 
 
+def safeguarded_move(objective: Objective, w: Array, gradient: Array, H: Array) -> Any:
+    """Add τI to H until the model is a bowl, so the move is downhill. Shorten it until f falls."""
+    # At this τ, the move along a flat direction is as long as w.
+    least_shift = float(np.linalg.norm(gradient) / np.linalg.norm(w))
+    move = -np.linalg.solve(made_positive(H, least_shift), gradient)
+    if is_short(move, w):  # the fall in f would be lost in rounding
+        return move
+    slope: Any = gradient @ move
+    return move * backtrack(objective, w, move, slope, 1, sufficient=0.1)
+
+
 @iterative(diagnose=diagnose)
 def newton(objective: Objective, w: Array, *, safeguard: bool = True) -> Iterates:
     """Jump to where the local quadratic model is flat: w ← w − H⁻¹∇f.
 
     Each step at least squares the error. But a saddle or a maximum is flat too, so with
-    `safeguard: false` the start decides which eigenvector is found. The safeguard adds τI to H
-    until the model is a bowl, which makes the step downhill, and shortens the step until f falls.
+    `safeguard: false` the start decides which eigenvector is found.
     """
     ignores_length = objective.ignores_length(w)
     if safeguard:
-        w = objective.rescaled(w)
+        w = objective.rescaled(w)  # to the length where f is least, so the units do not matter
     while True:
         gradient, H = objective.gradient(w), objective.hessian(w)
-        if ignores_length:
+        if ignores_length:  # then only a move across w can help
             H = across_only(H, w)
         with suppress(np.linalg.LinAlgError):  # H is singular, so there is no step to take
             if safeguard:
-                # At this shift, the step along a flat direction is as long as w.
-                least_shift = float(np.linalg.norm(gradient) / np.linalg.norm(w))
-                H = made_positive(H, least_shift)
-            move = -np.linalg.solve(H, gradient)
-            if safeguard and not is_short(move, w):
-                move = move * backtrack(objective, w, move, gradient @ move, 1, sufficient=0.1)
-            w = w + move
+                w = w + safeguarded_move(objective, w, gradient, H)
+            else:
+                w = w - np.linalg.solve(H, gradient)
         yield w

@@ -24,6 +24,9 @@ def numerical_gd(
 ) -> Iterates:
     """Gradient descent on 1/σ², with the gradient by finite differences.
 
+    This is `gradient_descent` with its objective chosen. Each entry of the gradient is estimated as
+    (f(w + he) − f(w))/h, or from both sides: see lab/objectives/common/derivatives.py.
+
     It settles where the *estimated* gradient is zero: about h from the answer with forward
     differences, and h² with central ones. Too small an h drowns the difference in rounding.
     A fixed step size suits one choice of units only.

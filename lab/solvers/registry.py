@@ -48,7 +48,7 @@ class Solver:
 
     @cached_property
     def options(self) -> Options:
-        return Options(self.function, skip=2 if self.form.second else 1)
+        return Options(self.function, skip=1 + self.form.takes_start, without=self.form.count)
 
     @property
     def summary(self) -> str:
@@ -113,5 +113,5 @@ def _describe(source: Any) -> Solver:
     name = getattr(function, "__name__", "solver")
     facts = dict(getattr(function, "facts", {}))
     form = form_of(function, name, is_iterative=facts.get("kind") in ("iterative", "block"))
-    facts.setdefault("kind", "iterative" if form.second == "w" else "direct")
+    facts.setdefault("kind", "iterative" if form.takes_start else "direct")
     return Solver(source, function, name, form, **facts)

@@ -1,4 +1,4 @@
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,6 +23,13 @@ def diagnose(
     return None
 
 
+def natural_step(squares: Any, t: int) -> Any:
+    """1 over twice the typical length of S_b·w, from the sum of its t squares so far."""
+    # So far, every row drawn may have been at right angles to w.
+    typical = np.sqrt(np.where(squares > 0, squares, 1) / t)
+    return 1 / (2 * typical)
+
+
 @iterative(stochastic=True, sublinear=True, tol=2e-4, agree_within_rad=5e-2, diagnose=diagnose)
 def sgd(
     X: Array,
@@ -37,7 +44,6 @@ def sgd(
 
     A mini-batch's gradient is not zero even at the answer. So a `fixed` step ends in a jitter
     whose size grows with the step, and a `falling` one, α/(1 + t/150), closes in ever more slowly.
-    By default α is 1 over twice the typical length of S_b·w, which follows the units.
     """
     w = w / np.linalg.norm(w)
     t, squares = 0, 0.0
@@ -48,9 +54,7 @@ def sgd(
             gradient = -2 * (Sw - (w @ Sw) * w)  # of the mean of ‖x − wwᵀx‖², where ‖w‖ = 1
 
             t, squares = t + 1, squares + Sw @ Sw
-            # So far, every row drawn may have been at right angles to w.
-            typical = np.sqrt(np.where(squares > 0, squares, 1) / t)
-            alpha = 1 / (2 * typical) if step_size is None else step_size
+            alpha = natural_step(squares, t) if step_size is None else step_size
             if schedule == "falling":
                 alpha = alpha / (1 + t / HALVING_STEPS)
             w = w - alpha * gradient

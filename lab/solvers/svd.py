@@ -11,6 +11,6 @@ def svd(problem: Problem, k: int) -> tuple[Array, Array]:
     Then S = V·diag(s²)·Vᵀ / (n − ddof). S is never formed, so small components keep their
     digits, and that makes this the reference for every other solver.
     """
-    singular_values, components = svd_without_u(problem.centred)
+    singular_values, components = svd_without_u(problem.centred)  # np.linalg.svd's s and Vᵀ
     variances = singular_values**2 / problem.divisor
     return variances, components

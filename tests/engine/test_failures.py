@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lab
+from lab.core.options import StepSize
 from lab.data.sets import load_data_set
 
 
@@ -289,3 +290,45 @@ def test_a_fit_outlives_a_change_to_its_data_and_a_pickle(six_points, name):
     fit = lab.solve(X, name)
     X[:, 0] *= 100
     assert pickle.loads(pickle.dumps(fit)).verdict == fit.verdict == "agrees"
+
+
+def never_normalises(S, w, lr: StepSize = 1.0):
+    while True:
+        yield (w := w + lr * S @ w)
+
+
+def descends(S, w, lr: StepSize = 1e-3):
+    while True:
+        w = w - lr * S @ w
+        yield (w := w / np.linalg.norm(w))
+
+
+def forgets_to_assign(S, w, lr: StepSize = 0.1):
+    while True:
+        v = w + lr * S @ w
+        yield v / np.linalg.norm(v)
+
+
+@pytest.mark.parametrize(
+    ("solver", "cause"),
+    [
+        (never_normalises, "Nothing keeps the length"),
+        (descends, "steadily away from PC1"),
+        (forgets_to_assign, "not an eigenvector"),
+    ],
+)
+def test_a_slip_that_no_step_size_mends_is_not_blamed_on_the_step(solver, cause):
+    fit = lab.solve(spectrum(d=3, ratio=0.99), solver, max_steps=2000)
+    assert cause in fit.reason
+    assert fit.remedy == {}
+
+
+def test_a_sweep_through_the_rows_is_not_called_diverged():
+    def oja(X, w, lr=0.001):
+        while True:
+            for x in X:
+                w = w + lr * x * (x @ w)
+                yield (w := w / np.linalg.norm(w))
+
+    within = {"agree_within_rad": 0.05}
+    lab.testing.assert_agrees(lab.load("iris"), [oja], max_steps=3000, expect=within)

@@ -182,3 +182,55 @@ def test_a_judged_fit_can_be_pickled():
     fit = lab.solve(X, "power", max_steps=3)
     assert pickle.loads(pickle.dumps(fit)).reason == fit.reason
     assert pickle.loads(pickle.dumps(fit)).remedy == fit.remedy != {}
+
+
+def by_keyword(X, *, k):
+    return np.linalg.svd(X - X.mean(axis=0)).Vh[:k]
+
+
+def k_comes_third(X, centre=True, n_components=1):
+    return by_keyword(X, k=n_components)
+
+
+def q_is_no_start(X, q=2):
+    return by_keyword(X, k=q)
+
+
+class NeedsItsCount:
+    def __init__(self, n_components):
+        self.n_components = n_components
+
+    def fit(self, X):
+        self.components_ = by_keyword(X, k=self.n_components)
+
+
+@pytest.mark.parametrize("solver", [by_keyword, k_comes_third, q_is_no_start, NeedsItsCount])
+def test_k_is_passed_by_name_wherever_it_stands(solver):
+    assert lab.solve(lab.load("iris"), solver, k=2).verdict == "agrees"
+
+
+def test_an_option_is_not_taken_for_the_start(six_points):
+    def ascent(S, lr=0.1):
+        yield S[0]
+
+    with pytest.raises(lab.InputError, match="fits no form"):
+        lab.solve(six_points, ascent)
+
+
+def test_an_error_says_what_the_function_was_given(six_points):
+    def of_a_frame(df, k):
+        return np.linalg.eigh(df.cov())
+
+    def repeats(S, w, inner=2):
+        for _ in range(inner):
+            yield (w := S @ w)
+
+    assert "df got the covariance matrix" in lab.solve(six_points, of_a_frame).reason
+    assert "`inner: int`" in lab.solve(six_points, repeats, inner=2.5).reason
+
+
+def test_a_keyword_that_the_lab_keeps_is_pointed_out(six_points):
+    def own(X, k, ddof=0):
+        return np.linalg.eigh(np.cov(X.T, ddof=ddof))[1][:, -1], np.cov(X.T, ddof=ddof).trace()
+
+    assert "its own ddof=0" in lab.solve(six_points, own, ddof=1).reason

@@ -271,3 +271,18 @@ def test_what_the_array_does_not_know_it_refuses(text):
     with pytest.raises(Refusal):
         eval(text, {"np": np, "v": Runs(np.ones((3, 3)), convoy)})
     assert convoy.has_refused
+
+
+def test_an_option_of_zero_divides_as_a_number_does():
+    def ascent(S, w, tau=1.0):
+        try:
+            lr = 1 / tau
+        except ZeroDivisionError:
+            lr = 1.0
+        while True:
+            w = w + lr * (S @ w)
+            yield (w := w / np.linalg.norm(w))
+
+    sweep = {"tau": {"from": 0, "to": 2, "count": 80}}
+    summary = lab.compare(lab.load("spectrum", ratio=0.5), [ascent], sweep=sweep).summary
+    assert set(summary.status) == {"converged"}

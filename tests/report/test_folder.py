@@ -143,8 +143,8 @@ def test_the_next_job_finishes_the_swap_of_a_killed_one(tmp_path, monkeypatch, m
     live, killed = tmp_path / "live", tmp_path / "killed"
     write(live, {"a": "old", "b": "old"})
     (live / "b").write_text("edited")
-    ignore = shutil.ignore_patterns("*.lock")
-    on_move(monkeypatch, move, lambda *_: shutil.copytree(live, killed, ignore=ignore))
+    how = {"ignore": shutil.ignore_patterns("*.lock"), "copy_function": shutil.copy}
+    on_move(monkeypatch, move, lambda *_: shutil.copytree(live, killed, **how))
     write(live, {"a": "new", "pages/c": "new"})
 
     write(killed, {"d": "newer"}, adding=True)

@@ -149,11 +149,12 @@ class Convergence:
 
     @cached_property
     @np.errstate(all="ignore")
-    def rises(self) -> Array:
-        """How often the error rose from one mark to the next, in the last three quarters."""
+    def rises_and_falls(self) -> Array:
+        """How often the error rose from one mark to the next, and fell, in the last 3 quarters."""
         is_late = self.steps[:-1] >= self.record.ends // 4
         rose = self.errors[1:] > self.errors[:-1] * (1 + 1e-9)
-        return np.asarray(np.count_nonzero(rose & is_late, axis=0))
+        fell = self.errors[1:] < self.errors[:-1] * (1 - 1e-9)
+        return np.asarray(np.count_nonzero(np.stack([rose, fell]) & is_late, axis=1))
 
     @cached_property
     @np.errstate(all="ignore")

@@ -75,7 +75,9 @@ class Prediction:
         """A built-in declares whatever theory it has. A user's update may have one unawares."""
         solver = self.solver
         is_users = not str(getattr(solver.function, "__module__", "")).startswith("lab.solvers.")
-        may_have_one = is_users and solver.rate is None and not self.runs[0].settings.may_be_noisy
+        may_have_one = (
+            is_users and solver.rate is None and not self.runs[0].settings.samples_at_random
+        )
         return may_have_one and len(self.target.spectrum) > 1 and is_memoryless(self.runs[0])
 
     @cached_property

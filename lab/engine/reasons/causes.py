@@ -14,6 +14,7 @@ from lab.engine.status import ANSWERED, ENDED, NOT_FINITE
 from lab.engine.stopping import NOISY_STEPS
 
 NEW_START: Remedy = {"start": None}
+LENGTH = "Nothing keeps the length of w in range."
 SMALL_GAP = 0.02
 NARROW = 200  # the greatest curvature over the least
 
@@ -115,6 +116,22 @@ def _squaring(run: Evidence, settings: Settings) -> Reason | None:
     return None
 
 
+def _runaway_length(run: Evidence, settings: Settings) -> Reason | None:
+    """A step that is too long blows up within a few steps, or loses the direction as well."""
+    is_steady = run.message == NOT_FINITE and run.is_falling and run.steps >= 20
+    if is_steady and not settings.objective and not 1e-50 < run.growth < 1e50:
+        return Reason(f"Its error was falling. {LENGTH}")
+    return None
+
+
+def _going_the_wrong_way(run: Evidence, settings: Settings) -> Reason | None:
+    if run.is_receding and not run.rate < 1 and not run.stable_below > 0:
+        return Reason(
+            f"It moves steadily away from PC{run.component}, as a step with the wrong sign does."
+        )
+    return None
+
+
 def _finite_differences(run: Evidence, settings: Settings) -> Reason | None:
     if not settings.by_differences or run.status == "converged":
         return None
@@ -163,7 +180,7 @@ def _cut_short(run: Evidence, settings: Settings) -> Reason | None:
     if run.message == ENDED and run.is_falling:
         return Reason("Its error was still falling. The lab can stop a `while True` loop itself.")
     if run.message == NOT_FINITE and not 1e-50 < run.growth < 1e50:
-        return Reason("Nothing keeps the length of w in range.")
+        return Reason(LENGTH)
     if run.status == "stalled" and run.residual > 1e-6:
         return Reason(f"Its residual is still {run.residual:.0e}, so this is not an eigenvector.")
     return None
@@ -173,7 +190,7 @@ def _out_of_steps(run: Evidence, settings: Settings) -> Reason | None:
     is_on_its_way = run.is_falling or run.measured_rate < 1 or run.steps < run.predicted_steps
     if run.status != "max_steps":
         return None
-    if not is_on_its_way and run.is_erratic and settings.may_be_noisy:
+    if not is_on_its_way and run.is_erratic and settings.samples_at_random:
         return Reason("It samples the rows, and its error goes up and down with that noise.")
     if not is_on_its_way:
         return Reason("Its error goes up and down, with no steady fall." if run.is_erratic else "")
@@ -220,6 +237,8 @@ _SUSPECTS: tuple[Callable[[Evidence, Settings], Reason | None], ...] = (
     _loose_tolerance,
     _another_eigenvector,
     _squaring,
+    _runaway_length,
+    _going_the_wrong_way,
     mistuned_step,
     _finite_differences,
     _as_asked,

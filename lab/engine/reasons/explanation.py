@@ -46,7 +46,7 @@ def explain(judgement: Judgement, run: int) -> Reason:
         return Reason(evidence.message)
     is_an_answer = settings.solver.kind == "direct" or evidence.message == ANSWERED
     if is_an_answer and (mistake := _mistake(judgement, run)):
-        return Reason(mistake)
+        return Reason(" ".join([mistake, *_keywords_withheld(settings)]))
     cause = find_cause(evidence, settings)
     return Reason(f"{_what_happened(evidence)} {cause.cause}".rstrip(), cause.remedy)
 
@@ -123,13 +123,23 @@ def _mistake(judgement: Judgement, place: int) -> str | None:
         is_users = run.settings.solver.form.first != "problem"
         slip = is_users and slip_in_direction(run, component, judgement.found[place])
         return f"It ended {angle_text(error)} from the SVD. {slip}" if slip else None
-    if judgement.repeats_another[place]:
+    if judgement.is_repeat[place]:
         return "It lies in the right eigenspace, but not at right angles to the earlier components."
     claimed = judgement.solution.variances[place, component]
     eigenvalue = judgement.target.spectrum[0, place]
     given, true = run.problem.in_data_units(np.array([claimed, eigenvalue]))
     seen = f"The direction is right, but it gives the variance as {given:.8g}, not {true:.8g}."
     return f"{seen} {slip_in_variance(run, component, claimed, eigenvalue) or ''}".rstrip()
+
+
+def _keywords_withheld(settings: Settings) -> list[str]:
+    """`scale` and `ddof` define the problem, so they never reach an option of the same name."""
+    return [
+        f"It ran with its own {name}={settings.options[name]!r}. The lab's keyword {name} does not "
+        "change that, but functools.partial does."
+        for name in ("scale", "ddof")
+        if name in settings.options
+    ]
 
 
 def _flaw_in_objective(judgement: Judgement, run: int) -> str:
@@ -139,11 +149,20 @@ def _flaw_in_objective(judgement: Judgement, run: int) -> str:
     return flaw_in_objective(judgement.solution.runs[run], judgement.component, last_iterate)
 
 
+def _largest_earlier_error(judgement: Judgement, run: int) -> float:
+    errors = [earlier.error[run] for earlier in judgement.earlier]
+    return float(np.fmax.reduce(errors, initial=0))
+
+
 def _evidence(judgement: Judgement, run: int) -> Evidence:
     convergence, target = judgement.convergence, judgement.target
     prediction, start = convergence.prediction, convergence.start
-    rises, late_fall = convergence.rises[run], convergence.late_fall[run]
+    rises, falls = convergence.rises_and_falls[:, run]
+    late_fall = convergence.late_fall[run]
     steps = int(convergence.record.ends[run])
+    has_trend = rises >= 2 and steps >= SETTLING_STEPS
+    is_quiet = bool(convergence.last_turn[run] < judgement.error[run] / 300)
+    is_worse = judgement.error[run] > convergence.errors[0, run]
     return Evidence(
         component=judgement.component + 1,
         status=STATUSES[judgement.status[run]],
@@ -152,11 +171,12 @@ def _evidence(judgement: Judgement, run: int) -> Evidence:
         steps=steps,
         error=judgement.error[run],
         start_error=convergence.errors[0, run],
-        inherited_error=judgement.inherited_error[run],
+        inherited_error=_largest_earlier_error(judgement, run),
         late_fall=late_fall,
         is_falling=bool(late_fall < (1 - 1e-13 if rises == 0 or steps < SETTLING_STEPS else 0.25)),
-        is_erratic=bool(rises >= 2 and steps >= SETTLING_STEPS and not late_fall < 0.25),
-        is_quiet=bool(convergence.last_turn[run] < judgement.error[run] / 300),
+        is_erratic=bool(has_trend and falls and not late_fall < 0.25),
+        is_receding=bool(has_trend and not falls and is_worse and is_quiet),
+        is_quiet=is_quiet,
         residual=convergence.record.last.residual[0, run],
         start_residual=start.residual[0, run],
         start_variance=start.variance[0, run] / target.spectrum[0, run],

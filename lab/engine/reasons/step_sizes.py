@@ -82,9 +82,12 @@ def _from_the_path(run: Evidence, settings: Settings) -> tuple[str, str, float] 
         return "large", "w never settles", 0.1
     has_barely_moved = abs(math.log(math.tan(run.error) / math.tan(run.start_error) + 1e-300)) < 1
     if run.is_erratic and run.residual > 1e-7 and not (has_barely_moved and run.is_quiet):
-        noise = "the noise of its samples keeps w jittering" if settings.may_be_noisy else None
+        noise = "the noise of its samples keeps w jittering" if settings.samples_at_random else None
         return "large", noise or "the error goes up and down", 0.1
-    if has_barely_moved and run.is_quiet and (run.steps >= 50 or run.status == "stalled"):
+    # One that moved and then came to rest would rest somewhere with any step.
+    never_moved = abs(run.error - run.start_error) < 1e-9
+    is_creeping = never_moved if run.status == "stalled" else run.steps >= 50
+    if has_barely_moved and run.is_quiet and is_creeping:
         return "small", "w has hardly moved", 10
     return None
 

@@ -18,9 +18,9 @@ def variance_and_gradient(S: Array, w: Array) -> tuple[Any, Array]:
     return sigma2, 2 / squared_length * (Sw - sigma2 * w)
 
 
-def variance_hessian(S: Array, w: Array, sigma2: Any, slope: Array) -> Array:
+def variance_hessian(S: Array, w: Array, sigma2: Any, d_sigma2: Array) -> Array:
     """∇²σ², given σ² and its gradient."""
-    cross = np.outer(w, slope)
+    cross = np.outer(w, d_sigma2)
     hessian: Array = 2 / (w @ w) * (S - sigma2 * np.eye(len(w)) - cross - cross.T)
     return hessian
 

@@ -1,7 +1,7 @@
 """The forms that a solver may take. The names of its parameters say what it gets."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +22,8 @@ COUNT_NAMES = ("k", "n_components", "num_components")
 @dataclass(frozen=True)
 class Form:
     first: str  # "S", "X", "objective" or "problem"
-    second: str | None  # "w", "k" or nothing
+    takes_start: bool
+    count: str | None  # the name of the parameter that gets k
 
 
 def form_of(function: Callable[..., Any], name: str, is_iterative: bool) -> Form:
@@ -31,24 +32,26 @@ def form_of(function: Callable[..., Any], name: str, is_iterative: bool) -> Form
         signature = inspect.signature(function)
     except ValueError:  # some compiled functions have none
         raise InputError(f"The parameters of {name} cannot be read. {FORMS}") from None
-    positional = [
-        parameter.name
-        for parameter in signature.parameters.values()
-        if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
-    ]
-    first, second = [*positional, "", ""][:2]
+    parameters = signature.parameters.values()
+    positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    first = positional[0].name if positional else ""
     yields = is_iterative or inspect.isgeneratorfunction(function)
-    form = Form(first if first in FIRST_NAMES else "S", _second_argument(second.lower(), yields))
-    needs_start = yields or form.first == "objective"
-    if not first or (needs_start and form.second != "w"):
+    takes_start = len(positional) > 1 and _is_a_start(positional[1], yields)
+    if not first or ((yields or first == "objective") and not takes_start):
         raise InputError(f"{name}{signature} fits no form. {FORMS}")
-    return form
+    count = None if takes_start else _count_among(list(signature.parameters)[1:])
+    return Form(first if first in FIRST_NAMES else "S", takes_start, count)
 
 
-def _second_argument(name: str, yields: bool) -> str | None:
-    if name in COUNT_NAMES:
-        return "k"
-    return "w" if name in START_NAMES or (name and yields) else None
+def _is_a_start(parameter: inspect.Parameter, yields: bool) -> bool:
+    name = parameter.name.lower()
+    if name in COUNT_NAMES or isinstance(parameter.default, int | float):
+        return False
+    return yields or name in START_NAMES
+
+
+def _count_among(names: Iterable[str]) -> str | None:
+    return next((name for name in names if name.lower() in COUNT_NAMES), None)
 
 
 def is_estimator(solver: Any) -> bool:
@@ -59,7 +62,11 @@ def as_function(estimator: Any) -> Callable[..., Any]:
     """An object with `fit` and `components_`, or its class, as a function f(X, k)."""
 
     def fit(X: Any, k: int) -> Any:
-        fitted = estimator() if isinstance(estimator, type) else deepcopy(estimator)
+        if isinstance(estimator, type):
+            count = _count_among(inspect.signature(estimator).parameters)
+            fitted = estimator(**({count: min(k, len(X))} if count else {}))
+        else:
+            fitted = deepcopy(estimator)
         fitted.fit(X)
         variances = getattr(fitted, "explained_variance_", None)
         return fitted.components_ if variances is None else (fitted.components_, variances)
