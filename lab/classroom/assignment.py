@@ -76,6 +76,12 @@ class Assignment(Strict):
         return {name: entry.points for name, entry in self.tasks.items()}
 
     @property
+    def total(self) -> float:
+        """The points of all tasks, answers and questions."""
+        answers = sum(asked.points for asked in self.asked.values())
+        return sum(self.points.values()) + answers + sum(each.points for each in self.questions)
+
+    @property
     def task_list(self) -> list[Task]:
         entries = self.tasks.items()
         return [entry.task(name, self.ddof, self.recorded.get(name)) for name, entry in entries]

@@ -2,6 +2,8 @@
 
 import csv
 import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -81,6 +83,7 @@ def test_one_row_a_student_in_the_rosters_order(capsys):
     assert mark("in") == 1
     assert list(scores().items()) == [("009", 0), ("007", 5), ("008", 0)]
     assert [row["submission"] for row in table("marks/uncredited.csv")] == ["stranger"]
+    assert '<a href="feedback/007.html">' in Path("marks/report.html").read_text("utf-8")
     assert "stranger is credited to nobody" in capsys.readouterr().out
 
     Path("in/stranger.py").rename("in/008.py")
@@ -100,6 +103,31 @@ def test_a_late_student_is_added(late):
     assert scores() == {"009": 0, "007": 5, "008": 15}
     assert Path("marks/feedback/007.html").read_bytes() == page
     assert not Path("marks/kept").exists()
+
+
+def test_the_first_download_does_not_undo_a_resubmission(capsys):
+    hand_in("007", "in/007/")
+    hand_in("007", "late/007/", code=True)
+    for download in ("in", "late", "in"):
+        mark(download)
+    assert scores()["007"] == 15
+    assert "later has replaced it: 007" in capsys.readouterr().out
+    mark("in/007")
+    assert scores()["007"] == 5
+
+
+def test_work_that_the_lecturer_has_credited_stays_credited():
+    stamp = "Zed_4711_assignsubmission_file"
+    hand_in("007", f"in/{stamp}/")
+    sheet = Path("in", stamp, "answers.yaml")
+    sheet.write_text(sheet.read_text("utf-8").replace('student: "007"', ""), "utf-8")
+    shutil.copytree(sheet.parent, "alone")
+    mark("in")
+    mark("alone", "--student", "007")
+    mark("in")
+    assert (scores()["007"], table("marks/uncredited.csv")) == (5, [])
+    with zipfile.ZipFile("marks/feedback.zip") as archive:
+        assert archive.namelist() == [f"{stamp}_feedback.html"]
 
 
 def test_a_later_file_that_cannot_be_marked_costs_no_mark():
@@ -161,6 +189,47 @@ def test_a_failure_of_the_machine_marks_nothing(monkeypatch):
     assert contents("marks") == before
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+@pytest.mark.parametrize("download", ["in", "in.zip"])
+def test_a_full_temporary_disk_marks_nothing(capsys, download):
+    import resource
+
+    hand_in("007", "in/007/", code=True, words="Because. " * 20_000)
+    shutil.make_archive("in", "zip", "in")
+    mark(download)
+    before, limits = contents("marks"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8192, limits[1]))
+    try:
+        status = mark(download)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (status, contents("marks")) == (2, before)
+    assert "set TMPDIR to another folder. Nothing was marked." in capsys.readouterr().err
+
+
+LOSES_A_WORKER = """
+import os, sys
+from lab import check
+from lab.classroom.downloads import gradebook
+gradebook._check_and_write = lambda job, page: os._exit(9)
+sys.exit(check.main(sys.argv[1:]))
+"""
+
+
+@pytest.mark.slow
+def test_a_killed_worker_marks_nothing():
+    hand_in("007", "in/007/")
+    mark("in")
+    before = contents("marks")
+    for number in range(5):
+        hand_in("008", f"in/stranger{number}/")
+    command = ["in", "--key", "course", "--out", "marks", "--trust", "--jobs", "2"]
+    done = subprocess.run([sys.executable, "-c", LOSES_A_WORKER, *command], capture_output=True)
+    assert (done.returncode, contents("marks")) == (2, before)
+    assert b"was killed" in done.stderr
+    assert b"Traceback" not in done.stderr
+
+
 def test_earlier_marks_follow_a_change_of_points():
     hand_in("007", "in/007/")
     hand_in("008", "late/008/")
@@ -197,6 +266,21 @@ def test_written_answers_stand_question_by_question():
     parts = ["Question 1", "&lt;b&gt;the mean", "points at the mean", "Question 2", "Largest."]
     assert sorted(parts, key=page.index) == parts
     assert "<math" in page
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("utf-16", "S*w*w is 2*3*4, and $5 or $6."),
+        ("cp1252", "Weil die Streuung größer wäre, für jede Richtung."),
+        ("cp932", "平均を引かないと、第一主成分が平均の方向を向くからです。"),
+    ],
+)
+def test_a_written_answer_is_shown_as_typed(encoding, words):
+    hand_in("007", "in/007/")
+    Path("in/007/questions.txt").write_text(f"1. Why centre?\n{words}", encoding)
+    mark("in")
+    assert words in Path("marks/written.html").read_text("utf-8")
 
 
 def test_the_lecturers_points_count_in_every_rerun(capsys):
@@ -292,6 +376,27 @@ def test_moodle_gets_totals_on_its_own_scale():
         assert "Ann Lee_4711_assignsubmission_file_feedback.html" in archive.namelist()
 
 
+def test_a_worksheet_in_another_language_is_scaled_too(capsys):
+    hand_in("007", "in/Ann Lee_4711_assignsubmission_file/")
+    sheet = "ID,Vollständiger Name,Bewertung,Bestwertung\n"
+    sheet += 'Teilnehmer/in4711,Ann Lee,"10,00","80,00"\nTeilnehmer/in4712,Bo Chen,,"80,00"\n'
+    Path("grades.csv").write_text(sheet, "utf-8")
+    assert mark("in", "--fill", "grades.csv") == 2
+    assert "With --fill-column, choose one of 'ID'" in capsys.readouterr().err
+    mark("in", "--fill", "grades.csv", "--fill-column", "Bewertung")
+    assert [row["Bewertung"] for row in table("marks/filled-grades.csv")] == ["20,00", ""]
+    assert "another grade than the export had: 007" in capsys.readouterr().out
+
+
+def test_work_that_cannot_be_marked_gets_no_zero_on_the_course_page(capsys):
+    hand_in("007", "in/007/")
+    Path("in/008.docx").write_text("My work")
+    Path("grades.csv").write_text(MOODLE.replace("B. Chen", "Bo Chen"), "utf-8")
+    mark("in", "--fill", "grades.csv")
+    assert [row["Grade"] for row in table("marks/filled-grades.csv")] == ["25.00", "", "0.00"]
+    assert "may have handed in work: 008" in capsys.readouterr().out
+
+
 def test_names_that_only_look_stamped_get_a_page_each():
     for id_ in ("007", "008"):
         hand_in(id_, f"in/pca_3_20270115_{id_}_")
@@ -300,6 +405,7 @@ def test_names_that_only_look_stamped_get_a_page_each():
         assert archive.namelist() == ["007.html", "008.html"]
 
 
+@pytest.mark.slow
 def test_the_report_links_every_row_of_a_large_class():
     Path("many.txt").write_text("\n".join(f"s{number}" for number in range(70)))
     Path("sums.yaml").write_text("solvers: [power]\nanswers: {eigenvalues: {points: 5}}")

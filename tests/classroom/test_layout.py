@@ -51,14 +51,14 @@ def texts(week):
     return texts
 
 
-@pytest.fixture(params=["folder", "zip"])
-def jobs(request, tmp_path, week, texts):
+@pytest.fixture
+def jobs(tmp_path, week, texts):
     """Lays out copies of the named files as a download, and plans its marking."""
 
-    def lay_out(files, key=week, **options):
+    def lay_out(files, key=week, unzipped=False, **options):
         download = tmp_path / "in.zip"
         download.write_bytes(zipped({name: texts[text] for name, text in files.items()}))
-        if request.param == "folder":
+        if unzipped:
             with zipfile.ZipFile(download) as archive:
                 archive.extractall(download := tmp_path / "in")
         plan = plan_marking(Request(download, key=key, **options), tmp_path)
@@ -89,9 +89,11 @@ def marked(job):
         ("Okafor501.py", "501"),
         ("山田太郎/solution.py", "s007"),
         ("ALee@Uni.example/solution.py", "11"),
-        ("Week 12/11/solution.py", "11"),
+        ("Week 3/11/solution.py", "11"),
+        ("Ann Lee final/12.py", None),
         ("late/501/v2/solution.py", "501"),
         ("pca_3_20270115_501.py", "501"),
+        ("pca_12_20270115_501.py", "501"),
         ("Sam Roy_4713_assignsubmission_file/solution.py", None),
         ("leeann_501_616007_solution.py", None),
         ("Ann/solution.py", None),
@@ -106,12 +108,13 @@ def test_credit_goes_by_an_id_or_a_unique_name(jobs, path, student):
     assert ("Put the student's id in its name" in job.remark) == (student is None)
 
 
+@pytest.mark.parametrize("unzipped", [True, False])
 @pytest.mark.parametrize("with_key", [True, False])
 @pytest.mark.parametrize("top", ["Week 3", "download/Week 13"])
-def test_a_wrapper_folder_is_opened(jobs, week, top, with_key):
+def test_a_wrapper_folder_is_opened(jobs, week, top, with_key, unzipped):
     files = {"11/solution.py": "other", "12/solution.py": "code", "12/answers.yaml": "12"}
     files = {f"{top}/{name}": text for name, text in files.items()}
-    found = jobs(files, week if with_key else None)
+    found = jobs(files, week if with_key else None, unzipped)
     assert [marked(found["11"]), marked(found["12"])] == [[*files][:1], [*files][1:]]
 
 
@@ -171,15 +174,26 @@ def test_untouched_files_give_way_to_the_work(jobs, work):
     assert (marked(job), job.remarks) == ([f"Ann/{name}" for name in work], "")
 
 
-def test_every_file_that_is_not_marked_is_remarked_on(jobs):
+@pytest.mark.parametrize("unzipped", [True, False])
+def test_every_file_that_is_not_marked_is_remarked_on(jobs, unzipped):
     files = {"11/solution.py": "code", "11/solution (1).py": "other", "11/essay.pdf": ""}
     files |= {"12.py": "code", "12.yaml": "13", "13/work.zip": "", "__MACOSX/11/._solution.py": ""}
-    found = jobs(files)
+    found = jobs(files, unzipped=unzipped)
     assert found["11"].remarks == (
         "Marked: 11/solution.py. Not marked: 11/essay.pdf, 11/solution (1).py."
     )
     assert found["12"].remarks == "Its answer sheet bears the id 13."
     assert found["13"].remarks.startswith("Not marked: 13/work.zip (it cannot be unpacked")
+
+
+@pytest.mark.parametrize("name", ["key.json", "run.json"])
+def test_a_file_named_like_one_of_ours_hides_no_work(jobs, name):
+    job = jobs({"11/answers.yaml": "11", f"11/{name}": ""})["11"]
+    assert marked(job) == ["11/answers.yaml"]
+
+
+def test_a_lone_folder_that_names_a_student_is_not_divided(jobs):
+    assert [*jobs({"Ann Lee final/pca.py": "code", "Ann Lee final/tools.py": ""})] == ["11"]
 
 
 def test_a_students_own_zip_is_opened(jobs):

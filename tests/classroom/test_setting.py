@@ -58,7 +58,9 @@ def test_ids_stay_as_typed(course):
 
 @given(
     st.lists(
-        st.text(min_size=1) | st.sampled_from(["a", "A", "..", "CON", "é", "e\u0301"]), unique=True
+        st.text('aA.é\u0301 /\\:*?"<>|\0山ßſ-_1', min_size=1)
+        | st.sampled_from(["a", "A", "..", "CON", "é", "e\u0301"]),
+        unique=True,
     )
 )
 def test_folders_are_safe_and_distinct_on_any_system(ids):
@@ -95,6 +97,16 @@ def test_a_late_student_changes_nothing_else_and_work_is_kept(course):
     assert assign.main(AGAIN) == 0
     assert before.items() < contents(course / "handouts").items()
     assert read_key(course).records[:4] == records
+
+
+def test_another_export_of_the_same_class_adds_ids_and_no_students(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("roster.csv").write_text("First name,Last name,Email address\nAnn,Lee,a@b.c\n")
+    assert assign.main(AGAIN) == 0
+    Path("roster.csv").write_text("Identifier,Full name,Email address\nParticipant 4,Ann Lee,A@b.c")
+    assert assign.main(AGAIN) == 0
+    (record,) = read_key(Path("course")).records
+    assert (record.id, record.aliases[0]) == ("a@b.c", "Participant 4")
 
 
 def test_a_rerun_that_would_break_the_key_is_refused(course, capsys):
@@ -233,6 +245,7 @@ def assert_handouts_fit_the_key(course, ids):
         assert record.mean == pytest.approx(X.mean(axis=0))
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_leave_handouts_that_fit_the_key(tmp_path):
     runs = []
     for name in "ab":

@@ -6,10 +6,11 @@ from pathlib import Path, PurePosixPath
 
 from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
 from lab.classroom.downloads import answers, layout, written
+from lab.classroom.downloads.contents import is_code
+from lab.classroom.downloads.credit import Bundle, called_by, credit_class, credited
 from lab.classroom.downloads.files import File, is_zip, list_files, on_disk
-from lab.classroom.downloads.layout import Bundle
-from lab.classroom.downloads.roll import Roll, agreed, stamp_on
-from lab.classroom.downloads.submission import Submission, choose, is_code
+from lab.classroom.downloads.roll import Roll, agreed
+from lab.classroom.downloads.submission import Submission, choose
 from lab.classroom.marking.fence import TRUSTED, Fence
 from lab.classroom.marking.findings import Checked, Finding
 from lab.classroom.marking.marks import mark_code
@@ -118,11 +119,11 @@ def _class_bundles(files: Sequence[File], path: Path, roll: Roll) -> list[Bundle
     if not files and not (roll.by_id and path.is_dir() and any(path.iterdir())):
         raise InputError(f"{path} holds no submissions: no code, and no student's folder.")
     bundles = layout.divide(files, roll)
-    return layout.credit_class(bundles, roll) if roll.by_id else bundles
+    return credit_class(bundles, roll) if roll.by_id else bundles
 
 
 def _one_bundle(files: list[File], path: Path, roll: Roll, student: str | None) -> Bundle:
-    bundle = Bundle(path.name if path.is_dir() else path.stem, files)
+    bundle = Bundle(path.name if path.is_dir() else path.stem, path.name, files)
     if student is not None:
         if not roll.by_id:
             raise InputError("--student chooses a student in the key, so it needs --key.")
@@ -132,11 +133,11 @@ def _one_bundle(files: list[File], path: Path, roll: Roll, student: str | None) 
     if not roll.by_id:
         return bundle
     if path.is_dir() or is_zip(path):
-        return layout.credited(bundle, roll, path.name)
+        return credited(bundle, roll)
     home = path.resolve().parent.name
-    own = [file for file in files if file is files[0] or not is_code(file)]
-    above = home if roll.called(home) or stamp_on(home) else ""
-    return replace(layout.credited(replace(bundle, files=own), roll, above), files=files)
+    name = home if any(called_by(home, roll)) else path.name
+    own = [file for file in files if file is files[0] or not is_code(file)]  # not its neighbours
+    return replace(credited(Bundle(path.stem, name, own), roll), files=files)
 
 
 def _key_nearby(path: Path, whole_class: bool, assignment: str | None) -> Key | None:

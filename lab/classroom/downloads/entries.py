@@ -1,15 +1,12 @@
 """What a marks folder remembers of each submission, so that a later run can add to it."""
 
-import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from pydantic import TypeAdapter
 
 from lab.classroom.downloads.checking import Job
-from lab.classroom.downloads.roll import stamp_on
-from lab.classroom.downloads.submission import Submission
 from lab.classroom.marking.findings import Checked
 from lab.classroom.setting.key import Record
 from lab.core.errors import InputError
@@ -39,6 +36,7 @@ class Entry:
     written: list[str] = field(default_factory=list)
     stamp: str = ""  # what the course page put before the name of its file
     digest: str = ""  # of the files that were marked
+    replaces: tuple[tuple[str, str], ...] = ()  # the name and digest of each earlier submission
     is_rescaled: bool = False  # its page shows the points as they were before
 
     def worth(self, points: Mapping[str, float]) -> "Entry":
@@ -64,7 +62,6 @@ def entry_for(job: Job, checked: Checked, page: str) -> Entry:
     for mark in checked.marks:
         for tag in mark.tags:
             mistakes.setdefault(tag, []).append(mark.name)
-    marked = b"".join(file.read() for file in (submission.code, submission.answers) if file)
     return Entry(
         student=job.student,
         name=job.record.name if job.record else "",
@@ -80,17 +77,9 @@ def entry_for(job: Job, checked: Checked, page: str) -> Entry:
         might_be=job.might_be,
         has_sheet=submission.answers is not None,
         written=submission.written,
-        stamp=_stamp_of(submission),
-        digest=hashlib.sha256(marked).hexdigest()[:16] if marked else "",
+        stamp=submission.stamp,
+        digest=submission.digest,
     )
-
-
-def _stamp_of(submission: Submission) -> str:
-    """The stamp by which its files were known to be one student's, if they were."""
-    if (stamp := stamp_on(submission.label)) and stamp.participant:  # one folder, checked alone
-        return stamp.text
-    stamps = (stamp_on(part) for path in submission.paths for part in path.split("/"))
-    return next((each.text for each in stamps if each and each.owner == submission.label), "")
 
 
 def remember(draft: Draft, entries: Sequence[Entry]) -> None:
@@ -165,18 +154,21 @@ def merged(
 ) -> list[Entry]:
     """Students in the roster's order, then what is nobody's. New work replaces earlier work."""
     students = {entry.student: entry for entry in earlier if entry.is_credited}
+    nobodys = {entry.submission: entry for entry in earlier if not entry.is_credited}
     for entry in new:
+        nobodys.pop(entry.submission, None)
         if entry.is_credited:
             students[entry.student] = _latest(students.get(entry.student, entry), entry)
-
-    replaced = {entry.submission for entry in new} | renamed(earlier, new).keys()
-    nobodys = [each for each in earlier if not each.is_credited and each.submission not in replaced]
-    nobodys += [entry for entry in new if not entry.is_credited]
+        else:
+            nobodys[entry.submission] = entry
+    for found, student in renamed(earlier, new):
+        nobodys.pop(found.submission, None)
+        students[student] = _latest(found, students[student])
     order = [record.id for record in records] or sorted(students)
-    return [*(_with_leads(students[id_], nobodys) for id_ in order), *nobodys]
+    return [*(_with_leads(students[id_], nobodys.values()) for id_ in order), *nobodys.values()]
 
 
-def renamed(earlier: Sequence[Entry], new: Sequence[Entry]) -> dict[str, str]:
+def renamed(earlier: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[Entry, str]]:
     """Submissions that were nobody's, each with the student who now hands in the same files."""
     known = {(entry.student, entry.digest) for entry in earlier}
     arrivals = {
@@ -185,19 +177,22 @@ def renamed(earlier: Sequence[Entry], new: Sequence[Entry]) -> dict[str, str]:
         if entry.is_credited and entry.digest and (entry.student, entry.digest) not in known
     }
     nobodys = [entry for entry in earlier if not entry.is_credited and entry.digest in arrivals]
-    return {entry.submission: arrivals[entry.digest] for entry in nobodys}
+    return [(entry, arrivals[entry.digest]) for entry in nobodys]
 
 
 def _latest(before: Entry, now: Entry) -> Entry:
     """Files with nothing to mark in them add a remark, and take no mark away."""
-    if now.has_work or not before.has_work:
-        return replace(now, stamp=now.stamp or before.stamp)
-    if now.remark in before.remark:
-        return before
-    return replace(before, remark=f"{before.remark} {now.remark}".strip())
+    if before.has_work and not now.has_work:
+        added = "" if now.remark in before.remark else now.remark
+        return replace(before, remark=f"{before.remark} {added}".strip())
+    replaces = {*before.replaces, *now.replaces}
+    if before.digest and (before.digest != now.digest or not before.is_credited):
+        replaces.add((before.submission, before.digest))
+    replaces.discard((now.submission, now.digest))
+    return replace(now, stamp=now.stamp or before.stamp, replaces=tuple(sorted(replaces)))
 
 
-def _with_leads(entry: Entry, nobodys: Sequence[Entry]) -> Entry:
+def _with_leads(entry: Entry, nobodys: Iterable[Entry]) -> Entry:
     """A student with no files is absent, unless some uncredited work may be theirs."""
     if entry.submission or entry.has_work:
         return entry

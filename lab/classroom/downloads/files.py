@@ -5,12 +5,14 @@ import re
 import shutil
 import stat
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from lab.classroom.setting.key import RECORDS
+from lab.classroom.marking.fence import MachineError
+from lab.classroom.setting.key import RECORDS, SECRET
 from lab.core.errors import InputError
 from lab.report.manifest import MANIFEST
 
@@ -24,7 +26,7 @@ _WORTH_UNPACKING = re.compile(r"\.(py|ipynb|ya?ml|txt|md|csv|zip)$", re.IGNORECA
 _BAD_ARCHIVE = (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # what was found in one must not hold for a later listing
 class File:
     path: PurePosixPath  # within the download
     location: Path | None = None  # where it can be read, if it can
@@ -87,10 +89,15 @@ def _walk(top: Path) -> Iterator[File]:
 
 def _without_our_output(files: list[File]) -> list[File]:
     """The key's solution and the lab's own results are nobody's work."""
-    with_code = {file.path.parent for file in files if file.path.suffix in (".py", ".ipynb")}
-    keys = {file.path.parent for file in files if file.name == RECORDS}
-    results = {file.path.parent for file in files if file.name == MANIFEST} - with_code
-    ours = (keys | results) - {PurePosixPath()}
+    names = defaultdict[PurePosixPath, set[str]](set)
+    for file in files:
+        names[file.path.parent].add(file.name)
+
+    def is_ours(held: set[str]) -> bool:
+        has_work = any(name.endswith((".py", ".ipynb", "answers.yaml")) for name in held)
+        return {RECORDS, SECRET} <= held or (MANIFEST in held and not has_work)
+
+    ours = {folder for folder, held in names.items() if folder.parts and is_ours(held)}
     return [file for file in files if ours.isdisjoint(file.path.parents)]
 
 
@@ -143,8 +150,15 @@ class _Unpacker:
             return File(path)
         self._stored += 1
         location = self._scratch / str(self._stored)
-        with archive.open(member) as source, location.open("wb") as target:
-            shutil.copyfileobj(source, target)  # zipfile stops at the size that was declared
+        with archive.open(member) as source:
+            try:
+                with location.open("wb") as target:
+                    shutil.copyfileobj(source, target)  # zipfile stops at the declared size
+            except OSError as error:
+                raise MachineError(
+                    f"{path} cannot be unpacked into the temporary folder: {error}. "
+                    "Free some disk space, or set TMPDIR to another folder."
+                ) from None
         return File(path, location)
 
 

@@ -32,7 +32,7 @@ from lab.classroom.marking.feedback import feedback_page
 from lab.classroom.marking.findings import Checked
 from lab.classroom.setting.key import Record
 from lab.classroom.setting.roster import folded, folder_name
-from lab.core.errors import InputError
+from lab.core.errors import InputError, listed
 from lab.report.csv_file import write_csv
 from lab.report.folder import Draft
 from lab.report.terminal import Progress
@@ -60,6 +60,7 @@ def add_to_gradebook(
 ) -> Marked:
     records, points = _records(plan), _points(plan)
     earlier = earlier_entries(draft, records, points)
+    plan = _without_replaced_work(plan, earlier, draft.notes)
     _require_same_marking(plan, draft, earlier)
     earlier = [entry.worth(points) for entry in earlier]
     jobs = [*plan.jobs, *_absent(plan, earlier)]
@@ -103,6 +104,23 @@ def _points(plan: Plan) -> dict[str, float]:
     """Of the parts that this run can mark."""
     asked = plan.assignment.asked if plan.key else {}
     return {**plan.assignment.points, **{name: each.points for name, each in asked.items()}}
+
+
+def _without_replaced_work(plan: Plan, earlier: Sequence[Entry], notes: list[str]) -> Plan:
+    """Checking the first download again, as for the lecturer's points, must not undo late work."""
+    replaced = {work for entry in earlier for work in entry.replaces} if plan.whole_class else ()
+    jobs, old = [], []
+    for job in plan.jobs:
+        if (job.submission.label, job.submission.digest) in replaced:
+            old.append(job.submission.label)
+        else:
+            jobs.append(job)
+    if old:
+        notes.append(
+            f"Passed over, since work that you checked later has replaced it: {listed(old, 50)}. "
+            "To have such a submission count again, check it alone."
+        )
+    return replace(plan, jobs=jobs)
 
 
 def _require_same_marking(plan: Plan, draft: Draft, earlier: Sequence[Entry]) -> None:
@@ -192,8 +210,8 @@ def _changes(earlier: Sequence[Entry], new: Sequence[Entry]) -> list[str]:
         if before.get(student, score) != score
     ]
     notes += [
-        f"{submission} has left {UNCREDITED}: {student} is now credited with the same files."
-        for submission, student in renamed(earlier, new).items()
+        f"{found.submission} has left {UNCREDITED}: {student} is now credited with the same files."
+        for found, student in renamed(earlier, new)
     ]
     if staying := len(before.keys() - now.keys()):
         notes.append(f"Students who keep their marks from an earlier run: {staying}.")

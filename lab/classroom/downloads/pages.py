@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from lab.classroom.downloads import written
 from lab.classroom.downloads.course_page import RETURNED
@@ -15,6 +15,8 @@ from lab.report.markdown import render_markdown
 from lab.report.page import Section, render_page
 
 REPORT, WRITTEN, FEEDBACK = "report.html", "written.html", "feedback"
+_FORMULA = re.compile(r"(\$\$[^$]+\$\$|\$[^$\s](?:[^$\n]*[^$\s])?\$(?!\d))")
+_BLOCK = re.compile(r"</?(p|div)\b[^>]*>")
 _LECTURERS_PART = re.compile(r'(?<=</h1>)(<section id="lecturer">.*?</section>)?', re.DOTALL)
 
 
@@ -71,7 +73,15 @@ def written_page(standing: Standing) -> str:
 def _answer(total: Total, answer: str, points: float | None) -> Markup:
     given = "" if points is None else f": {points:g} points"
     block = Markup('<div style="border-top: 1px solid #ddd"><p><b>{} {}</b>{}</p>{}</div>')
-    return block.format(_link(total), total.entry.name, given, render_markdown(answer))
+    return block.format(_link(total), total.entry.name, given, _as_typed(answer))
+
+
+def _as_typed(answer: str) -> Markup:
+    """Only the formulas are set. As Markdown, `2*3*4` would read 234."""
+    parts = _FORMULA.split(answer)
+    parts[1::2] = (_BLOCK.sub("", render_markdown(each)).strip() for each in parts[1::2])
+    parts[::2] = map(escape, parts[::2])
+    return Markup('<p style="white-space: pre-wrap">{}</p>').format(Markup("".join(parts)))
 
 
 def with_lecturers_part(page: str, total: Total) -> str:

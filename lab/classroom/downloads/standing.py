@@ -8,8 +8,10 @@ from typing import Any
 import pandas as pd
 
 from lab.classroom.assignment import Assignment
+from lab.classroom.downloads.entries import ABSENT
 from lab.classroom.downloads.points import ADJUSTMENT, POINTS, SCORE, Total, question_points
 from lab.classroom.marking.marks import meaning
+from lab.core.errors import listed
 
 MISTAKE_COUNTS, UNCREDITED = "mistakes.csv", "uncredited.csv"
 _FIRST, _LAST = ["student", "name", "score", "max_score"], ["mistakes", "submission", "remark"]
@@ -87,8 +89,14 @@ class Standing:
             f"{total.entry.submission} is credited to nobody. {total.entry.remark}".strip()
             for total in self.nobodys
         ]
-        remarks = ((total.entry.student, _remark(total)) for total in self.students)
-        return lines + [f"{student}: {remark}" for student, remark in remarks if remark]
+        absent = []
+        for total in self.students:
+            who = f"{total.entry.student} {total.entry.name}".strip()
+            if total.entry.remark == ABSENT:
+                absent.append(total.entry.student)
+            elif remark := _remark(total):
+                lines.append(f"{who}: {remark}")
+        return lines + ([f"Nothing was handed in by {listed(absent, 50)}."] if absent else [])
 
     def unread_answers(self) -> int:
         questions = question_points(self.assignment)

@@ -1,29 +1,32 @@
 """Chooses, among one student's files, the code, the answer sheet and the written answers."""
 
-import json
+import hashlib
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from lab.classroom.assignment import FILE, Assignment, Question
 from lab.classroom.downloads import answers, written
+from lab.classroom.downloads.contents import (
+    UNWRITTEN,
+    answers_given,
+    is_code,
+    is_sheet,
+    sheet_in,
+    tasks_written,
+    text_of,
+)
 from lab.classroom.downloads.files import File
-from lab.classroom.downloads.roll import stamp_on
+from lab.classroom.downloads.names import stamp_on, unstamped
 from lab.classroom.marking.findings import Finding
 from lab.classroom.marking.source import Source, read_source
 from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION, TASK_SHEET, solver_files
-from lab.classroom.setting.notebook import COMPARISON, SHEET_OPENING
+from lab.classroom.setting.notebook import COMPARISON
 from lab.core.errors import InputError, listed
 
 MAX_HELPERS = 20
-MAX_SHEET_LENGTH = 100_000
-# Some editors add .txt to a name.
-_CODE = re.compile(r"\.(py|ipynb)(\.txt)?$", re.IGNORECASE)
-_YAML = re.compile(r"\.ya?ml(\.txt)?$", re.IGNORECASE)
 _PROSE = re.compile(r"question.*\.(txt|md)$", re.IGNORECASE)
-_UNWRITTEN = "raise NotImplementedError"
 
 
 @dataclass(frozen=True)
@@ -34,30 +37,41 @@ class Submission:
     written: list[str] = field(default_factory=list)  # an answer, perhaps empty, to each question
     companions: list[File] = field(default_factory=list)
     unmarked: list[File] = field(default_factory=list)
-    paths: list[str] = field(default_factory=list)  # of all its files
+    stamp: str = ""  # what the course page put before the names of its files
 
     @property
     def has_work(self) -> bool:
         return bool(self.code or self.answers or any(self.written))
 
     @property
+    def digest(self) -> str:
+        """Tells this work from any other, whatever its files are called."""
+        parts = [file.read() for file in (self.code, self.answers) if file]
+        parts += [answer.encode(errors="replace") for answer in self.written]
+        return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if self.has_work else ""
+
+    @property
     def remark(self) -> str:
         """Names every file that was handed in and not marked."""
         if not self.unmarked:
             return ""
-        marked = dict.fromkeys(str(file.path) for file in (self.code, self.answers) if file)
+        marked = dict.fromkeys(self._short(file) for file in (self.code, self.answers) if file)
         others = [
-            f"{file.path} ({file.obstacle})" if file.obstacle else str(file.path)
+            self._short(file) + (f" ({file.obstacle})" if file.obstacle else "")
             for file in self.unmarked
         ]
         before = f"Marked: {', '.join(marked)}. " if marked else ""
         return f"{before}Not marked: {listed(others, 50)}."
 
+    def _short(self, file: File) -> str:
+        """Its path as the student had it."""
+        return "/".join(filter(None, map(unstamped, file.path.parts)))
+
     def source(self) -> Source | Finding:
         if self.code is None:
             hint = f"Hand in {SOLUTION}, or a notebook, as a plain file."
             return Finding("missing", "No Python file or notebook was handed in.", hint)
-        companions = {_unstamped(file): file.read() for file in self.companions}
+        companions = {unstamped(file.name): file.read() for file in self.companions}
         try:
             return read_source(self.code.name, self.code.read(), companions)
         except InputError as error:
@@ -68,7 +82,7 @@ class Submission:
         if self.answers is None:
             hint = "It is in your handout."
             return Finding("missing", f"{answers.FILE} was not handed in.", hint)
-        return _sheet(self.answers)
+        return sheet_in(self.answers)
 
 
 def choose(
@@ -76,11 +90,12 @@ def choose(
 ) -> Submission:
     """With a file `named` as the code, the others are only its neighbours, and not handed in."""
     handed_out = _handed_out(assignment)
-    own = [file for file in files if _unstamped(file).removeprefix(f"{label}_") not in handed_out]
+    names = {file: unstamped(file.name).removeprefix(f"{label}_") for file in files}
+    own = [file for file in files if names[file] not in handed_out]
     scripts = [named] if named else list(filter(is_code, own))
     documents = [file for file in own if file is not named and not is_code(file)]
-    done = {file: _tasks_written(file, assignment.tasks) for file in scripts}
-    sheets = {file: _answers_given(file) for file in filter(is_sheet, scripts + documents)}
+    done = {file: tasks_written(file, assignment.tasks) for file in scripts}
+    sheets = {file: answers_given(file) for file in filter(is_sheet, scripts + documents)}
     prose = _written_answers(scripts, documents, assignment.questions)
 
     code = _best_code(label, done, sheets)
@@ -96,8 +111,14 @@ def choose(
         return not is_form or any([done.get(file), sheets.get(file), *prose.get(file, ())])
 
     unmarked = [] if named else list(filter(is_passed_over, own))
-    paths = [str(file.path) for file in files]
-    return Submission(label, code, sheet, words, companions, unmarked, paths)
+    return Submission(label, code, sheet, words, companions, unmarked, _stamp(label, files))
+
+
+def _stamp(label: str, files: Sequence[File]) -> str:
+    """The stamp by which the files were known to be one student's, if they were."""
+    stamps = map(stamp_on, [label, *(name for file in files for name in file.path.parts)])
+    own = (each for each in stamps if each and label in (each.owner, each.text))
+    return next((stamp.text for stamp in own), "")
 
 
 def _handed_out(assignment: Assignment) -> tuple[str, ...]:
@@ -111,7 +132,7 @@ def _written_answers(
 ) -> dict[File, list[str]]:
     texts = [file for file in documents if file.location and _PROSE.search(file.name)]
     return {
-        file: written.read_written(_text(file), questions, in_code=file in scripts)
+        file: written.read_written(text_of(file), questions, in_code=file in scripts)
         for file in (*scripts, *texts)
         if questions
     }
@@ -143,77 +164,13 @@ def _best_sheet(
 
 
 def _is_starter(script: File) -> bool:
-    return script.path.stem.endswith("solution") and _UNWRITTEN in _text(script)
-
-
-def is_code(file: File) -> bool:
-    return bool(file.location and _CODE.search(file.name))
-
-
-def is_sheet(file: File) -> bool:
-    if not (is_code(file) or (file.location and _YAML.search(file.name))):
-        return False
-    if file.name.endswith(FILE):
-        return False
-    named_so = not is_code(file) and "answer" in file.name.lower()
-    return named_so or not _sheet(file).keys().isdisjoint({"student", *answers.KINDS})
-
-
-def stated_id(file: File) -> str:
-    """The id on its line `student:`, if it has one."""
-    stated = _sheet(file).get("student") if is_sheet(file) else None
-    return "" if stated is None or isinstance(stated, Finding) else str(stated)
-
-
-def _sheet(file: File) -> Mapping[str, Any]:
-    return _parsed_sheet(file, file.location.stat().st_mtime_ns if file.location else 0)
-
-
-@lru_cache(maxsize=4096)  # dividing, crediting and choosing all consult each sheet
-def _parsed_sheet(file: File, modified: int) -> Mapping[str, Any]:
-    text = _text(file)
-    if is_code(file):
-        text = "".join(SHEET_OPENING.split(text)[1:][-1:]).partition('"""')[0]
-    return answers.read_answers(text[:MAX_SHEET_LENGTH])
-
-
-def _answers_given(file: File) -> int:
-    values = [_sheet(file).get(name) for name in answers.KINDS]
-    parts = [value.values() if isinstance(value, Mapping) else [value] for value in values]
-    return sum(any(part is not None for part in each) for each in parts)
-
-
-def _tasks_written(script: File, names: Collection[str]) -> int:
-    blocks = re.split(r"^(?=\S)", _text(script), flags=re.MULTILINE)
-    finished = [block for block in blocks if _UNWRITTEN not in block]
-    return sum(any(block.startswith(f"def {name}(") for block in finished) for name in names)
-
-
-def functions_in(script: File) -> set[str]:
-    return set(re.findall(r"^def (\w+)", _text(script), flags=re.MULTILINE))
+    return script.path.stem.endswith("solution") and UNWRITTEN in text_of(script)
 
 
 def _companions(code: File, files: Sequence[File]) -> list[File]:
     """The student's data, and the modules beside the code that it imports."""
-    imports = re.findall(r"^[ \t]*(?:import|from) .*", _text(code), flags=re.MULTILINE)
+    imports = re.findall(r"^[ \t]*(?:import|from) .*", text_of(code), flags=re.MULTILINE)
     wanted = {DATA, *(f"{word}.py" for line in imports for word in re.findall(r"\w+", line))}
-    beside = [file for file in files if file.path.parent == code.path.parent and file != code]
-    return [file for file in beside if file.location and _unstamped(file) in wanted][:MAX_HELPERS]
-
-
-def _unstamped(file: File) -> str:
-    """Its name as the student had it, before a course page stamped it."""
-    stamp = stamp_on(file.name)
-    return file.name.removeprefix(f"{stamp.text}_") if stamp else file.name
-
-
-def _text(file: File) -> str:
-    """A file's text or, for a notebook, that of all its cells. It is searched, and never run."""
-    content = file.read()
-    text = content.decode("utf-16" if content[:2] == b"\xff\xfe" else "utf-8-sig", "replace")
-    if ".ipynb" in file.name.lower():
-        try:
-            text = "\n\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
-        except (ValueError, KeyError, TypeError, RecursionError):
-            return ""  # `read_source` says what is wrong with it
-    return text.replace("\r\n", "\n")
+    beside = [file for file in files if file.location and file.path.parent == code.path.parent]
+    companions = [file for file in beside if file != code and unstamped(file.name) in wanted]
+    return companions[:MAX_HELPERS]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lab.classroom.assignment import FILE, Assignment
+from lab.classroom.downloads.roll import Roll, agreed
 from lab.classroom.gradescope.archive import ARCHIVE, autograder
 from lab.classroom.setting import handout
 from lab.classroom.setting.key import (
@@ -70,6 +71,7 @@ def set_assignment(
     shared = _as_bytes(handout.shared_files(assignment))
     with writing(Destination(out, "assign"), adding=True) as draft:
         earlier = {record.id: record for record in _earlier_records(assignment, out)}
+        students = _under_known_ids(students, Roll(list(earlier.values())))
         secret = course_secret(out, secret_file)
         asked_for = {name: value for name, value in vars(extras).items() if value}
         draft.record["extras"] = draft.earlier.get("extras", {}) | asked_for
@@ -120,6 +122,21 @@ def _earlier_records(assignment: Assignment, out: Path) -> list[Record]:
             "never ask for. Undo that change, or choose a new folder with --out."
         )
     return earlier.records
+
+
+def _under_known_ids(students: Sequence[Student], known: Roll) -> list[Student]:
+    """A new export may lead with another of a student's ids, and is still the same class."""
+    listed_already = {student.id for student in students}
+
+    def recognised(student: Student) -> Student:
+        ids = (student.id, *student.aliases)
+        sharing_an_id = set[str]().union(*map(known.with_id, ids)) - listed_already
+        id_ = agreed([sharing_an_id & known.called(student.name)])
+        if id_ is None or student.id in known.by_id:
+            return student
+        return Student(id_, student.name, tuple(each for each in ids if each != id_))
+
+    return list(map(recognised, students))
 
 
 def _folder_names(students: Sequence[Student], earlier: Mapping[str, Record]) -> dict[str, str]:

@@ -119,11 +119,8 @@ def _cell(value: Any) -> str:
 
 
 def addressed(assignment: Assignment, student: Student) -> str:
-    points = sum(assignment.points.values())
-    points += sum(asked.points for asked in assignment.asked.values())
-    points += sum(question.points for question in assignment.questions)
     whom = f"{student.name} ({student.id})" if student.name else student.id
-    return f"For {whom}. Worth {points:g} points."
+    return f"For {whom}. Worth {assignment.total:g} points."
 
 
 def about_data(personal: Personal) -> str:

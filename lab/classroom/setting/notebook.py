@@ -29,7 +29,8 @@ for path, content in zip(map(Path, handout_files), handout_files.values()):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     elif path.read_bytes().split() != content.split():
-        print(f"This folder has another {{path}}. Move the notebook to an empty folder.")"""
+        raise FileExistsError(f"This folder has another {{path}}. Delete or move it.")
+"""
 
 Cell = dict[str, Any]
 

@@ -11,7 +11,7 @@ from lab.core.errors import InputError, unknown
 from lab.data.reader import read_cells
 
 MAX_STUDENTS = 20_000
-_EMAIL_HEADING = r"e?mail(address)?|メールアドレス"
+_EMAIL_HEADING = r"e?mail(add?resse?)?|メールアドレス"
 # Headings without case, spaces or punctuation. An earlier kind is a better id than a later one.
 _ID_HEADINGS = (
     r"(student|sis|sisuser|matric|matriculation|candidate)(id|no|nr|number)|sid|idnumber"
