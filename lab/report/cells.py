@@ -20,5 +20,5 @@ def cell_text(value: Any) -> str:
 
 def reads_as_numbers(values: Iterable[Any]) -> bool:
     """Whether a column should be aligned to the right."""
-    texts = (cell_text(value).lstrip("-−≤(") for value in values)
+    texts = (cell_text(value).lstrip("-−≤( ") for value in values)
     return all(text[0].isdigit() for text in texts if text)

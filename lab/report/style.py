@@ -128,7 +128,8 @@ def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = sorted(axes.get_xlim() if which == "x" else axes.get_ylim())
-    steps = (1, 2, 5) if np.log10(high / low) < 2.2 else (1,)
+    decades = np.log10(high / low)
+    steps = (1, 2, 5) if decades < 2.2 else (1, 3) if decades < 3.2 else (1,)
     axis.set_major_locator(LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter(power_of_ten)
     axis.set_minor_locator(NullLocator())
@@ -138,6 +139,11 @@ def grid_shape(plots: int) -> tuple[int, int]:
     """How many plots lie across and down."""
     across = 2 if plots == 4 else min(max(plots, 1), 3)
     return across, max(math.ceil(plots / across), 1)
+
+
+def is_one_axes(panel: FigureBase) -> bool:
+    """Whether a user gave a single axes to draw in, and so expects a single plot."""
+    return bool(getattr(panel, "has_one_axes", False))
 
 
 def note(axes: Axes, text: str) -> Artist:
@@ -156,9 +162,12 @@ def legend_beside(axes: Axes, handles: Sequence[Artist] | None = None) -> None:
 
 def legend_below(panel: FigureBase, handles: Sequence[Artist]) -> None:
     """One legend under all of a panel's plots, in as many columns as fit."""
+    if not handles:
+        return
     entries = {shorten(str(handle.get_label()), MAX_LEGEND_LABEL): handle for handle in handles}
     room = panel.get_window_extent().width / panel.figure.dpi
-    columns = max(int(room / legend_size(list(entries))[0]), 1)
+    rows = math.ceil(len(entries) / max(int(room / legend_size(list(entries))[0]), 1))
+    columns = math.ceil(len(entries) / rows)
     panel.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
 
 
@@ -191,4 +200,5 @@ def shared_legend(figure: Figure, panels: int) -> list[Artist]:
         return []
     for label, handle in handles.items():
         handle.set_label(label)
-    return list(handles.values())
+    # Marks in ink, such as theory's, belong to no one series, and come last.
+    return sorted(handles.values(), key=lambda h: isinstance(h, Line2D) and h.get_color() == ink())

@@ -18,12 +18,14 @@ from lab.views.registry import Drawing
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from lab.report.canvas import LabFigure
 
 LEGEND_WIDTH = 2.1  # inches that a drawing's size allows for a legend beside its plot
 HEADINGS_HEIGHT = 1.2  # inches for a title above a plot and the labels below it
+MAX_STRETCH = 5  # how many times longer a case's axis may become, to match another's
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Exhibit:
             return Rendering({f"{self.name}.svg": encode(figure, "svg")})
         image = pixels(figure)
         with styled():
-            pieces = cut_up(figure, image)
+            pieces = [] if self._is_text else cut_up(figure, image)
         files = {f"{self.name}.png": png_bytes(image)}
         if file_format == "pdf":
             files[f"{self.name}.pdf"] = encode(figure, "pdf")
@@ -113,7 +115,7 @@ class Exhibit:
         self, image: bytes | None, files: Sequence[str], pieces: Sequence[Panel] = ()
     ) -> Section:
         drawings = list(self.drawings.values())
-        if all(drawing.is_text for drawing in drawings):
+        if self._is_text:
             image, pieces = None, ()
         sentences = [drawing.reading for drawing in drawings]
         sentences += [sentence for drawing in drawings for sentence in drawing.marks]
@@ -141,8 +143,14 @@ class Exhibit:
 
     def rendered_section(self) -> Section:
         """The section with its pictures in it, for a page that has no files beside it."""
+        if self._is_text:
+            return self.section(None, [])
         rendering = self.render("png")
         return self.section(next(iter(rendering.files.values())), [], rendering.pieces)
+
+    @property
+    def _is_text(self) -> bool:
+        return all(drawing.is_text for drawing in self.drawings.values())
 
     def _grid(self) -> tuple[int, int]:
         """How many cases lie across and down."""
@@ -170,8 +178,26 @@ class Exhibit:
                     panel = figure.add_subfigure(grid[place])
                     panel.suptitle(short_names(self.drawings, 48)[case], fontsize=13)
                     drawing.draw(panel)
+                if all(drawing.shares_scales for drawing in self.drawings.values()):
+                    _share_scales(figure)
             _make_room_for_legends(figure, across, down)
         return figure
+
+
+def _share_scales(figure: Figure) -> None:
+    """Give the cases' plots one range of errors, and one of steps unless that squashes a plot."""
+    alike: dict[tuple[str, str, int], list[Axes]] = {}
+    for panel in figure.subfigs:
+        own = [axes for axes in figure.axes if axes.figure is panel]
+        for place, axes in enumerate(own):
+            alike.setdefault((axes.get_xlabel(), axes.get_ylabel(), place), []).append(axes)
+    for plots in alike.values():
+        heights = [limit for axes in plots for limit in axes.get_ylim()]
+        longest = max(axes.get_xlim()[1] for axes in plots)
+        for axes in plots:
+            axes.set_ylim(min(heights), max(heights))
+            if axes.get_xscale() == "linear" and longest <= MAX_STRETCH * axes.get_xlim()[1]:
+                axes.set_xlim(right=longest)
 
 
 def _make_room_for_legends(figure: Figure, across: int, down: int) -> None:

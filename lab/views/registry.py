@@ -37,6 +37,7 @@ class Drawing:
     marks: Sequence[str] = ()
     matrices: Mapping[str, Tabular] = field(default_factory=dict)  # for the page, by caption
     is_text: bool = False  # the figure is only a picture of `matrices`, so a page leaves it out
+    shares_scales: bool = False  # several cases are there to be compared, so their axes match
 
 
 @dataclass(frozen=True)

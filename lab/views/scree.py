@@ -8,7 +8,7 @@ from lab.analysis.advice import SHARE
 from lab.analysis.result import Analysis
 from lab.analysis.tables import by_component
 from lab.core.arrays import Array
-from lab.report.style import BLUE, GREY, VERMILION, legend_below
+from lab.report.style import BLUE, GREY, VERMILION, is_one_axes, legend_below
 from lab.views.registry import Drawing, view
 
 if TYPE_CHECKING:
@@ -26,26 +26,35 @@ def scree(analysis: Analysis) -> Drawing:
     kaiser, parallel = analysis.kaiser["n_components"], analysis.parallel_analysis["n_components"]
     count = max(DRAWN, parallel + 5)
 
-    def draw(figure: FigureBase) -> None:
+    def draw_eigenvalues(axes: Axes) -> None:
+        _series(axes, whole.eigenvalues[:count], "Covariance matrix", "eigenvalue")
+
+    def draw_rules(axes: Axes) -> None:
+        _series(axes, judged[:count], "Correlation matrix", "eigenvalue")
+        axes.axhline(1, color=GREY, linestyle=":", label=f"Kaiser: keeps {kaiser}")
+        label, thresholds = f"parallel analysis: keeps {parallel}", noise[:count]
+        axes.plot(_numbers(thresholds), thresholds, "--", color=VERMILION, label=label, zorder=4)
+        axes.set_ylim(0, 1.08 * max(judged[0], noise[0]))
+
+    def draw_shares(axes: Axes) -> None:
         from matplotlib.ticker import PercentFormatter
 
-        *own, rules, shares = figure.subplots(1, 2 if analysis.scale else 3)
-        for axes in own:
-            _series(axes, whole.eigenvalues[:count], "Covariance matrix", "eigenvalue")
-        _series(rules, judged[:count], "Correlation matrix", "eigenvalue")
-        rules.axhline(1, color=GREY, linestyle=":", label=f"Kaiser: keeps {kaiser}")
-        label = f"parallel analysis: keeps {parallel}"
-        rules.plot(
-            _numbers(noise[:count]), noise[:count], "--", color=VERMILION, label=label, zorder=4
-        )
-        rules.set_ylim(0, 1.08 * max(judged[0], noise[0]))
-        _series(shares, whole.cumulative_ratio[:count], "Cumulative share", "of the variance")
-        shares.axhline(SHARE, color=GREY, linewidth=1, linestyle="-.", label=f"{SHARE:.0%}")
-        shares.set_ylim(0, 1.04)
-        shares.yaxis.set_major_formatter(PercentFormatter(1))
-        legend_below(
-            figure, [h for axes in (rules, shares) for h in axes.get_legend_handles_labels()[0]]
-        )
+        _series(axes, whole.cumulative_ratio[:count], "Cumulative share", "of the variance")
+        axes.axhline(SHARE, color=GREY, linewidth=1, linestyle="-.", label=f"{SHARE:.0%}")
+        axes.set_ylim(0, 1.04)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+    def draw(panel: FigureBase) -> None:
+        plots = [draw_rules, draw_shares]
+        if not analysis.scale:
+            plots.insert(0, draw_eigenvalues)
+        if is_one_axes(panel):
+            del plots[1:]
+        handles = []
+        for axes, plot in zip(panel.subplots(1, len(plots), squeeze=False)[0], plots, strict=True):
+            plot(axes)
+            handles += axes.get_legend_handles_labels()[0]
+        legend_below(panel, handles)
 
     def padded(values: Array) -> Array:
         return np.append(values, np.full(whole.k, np.nan))[: whole.k]

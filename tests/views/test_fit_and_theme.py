@@ -12,6 +12,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 import lab
+from lab.experiment.bundled import bundled_experiments
 from lab.report.canvas import pixels
 from lab.views.registry import all_views
 
@@ -31,6 +32,7 @@ ENTRIES = [(view, {}) for view in all_views()] + [
     ("sweep", {"against": "data.ratio"}),
     ("surface", {"d": 3}),
 ]
+QUICK = ("convergence", "surface", "sweep", "race", "cloud", "biplot", "loadings")
 
 
 @pytest.fixture(scope="module")
@@ -90,11 +92,22 @@ def cut_texts(figure, monkeypatch):
 
 @pytest.mark.filterwarnings("error::UserWarning")  # such as a layout that collapsed
 @pytest.mark.parametrize("cases", [False, pytest.param(True, marks=pytest.mark.slow)])
-@pytest.mark.parametrize(("view", "options"), ENTRIES)
+@pytest.mark.parametrize(
+    ("view", "options"),
+    [each if each[0] in QUICK else pytest.param(*each, marks=pytest.mark.slow) for each in ENTRIES],
+)
 def test_no_text_lies_outside_the_figure(outcome_for, figure_of, monkeypatch, view, options, cases):
     options = {"title": f"{LONG} and {LONG}"} | options
     outcome = outcome_for(view, options.pop("d", None), cases)
     assert cut_texts(figure_of(outcome, view, **options), monkeypatch) == []
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("lesson", bundled_experiments())
+def test_no_text_lies_outside_a_lessons_figures(lesson, monkeypatch):
+    for exhibit in lab.run_experiment(lesson).exhibits:
+        assert cut_texts(exhibit.figure(), monkeypatch) == []
 
 
 def test_a_square_plot_keeps_its_label_and_a_wide_legend(figure_of, monkeypatch):

@@ -60,7 +60,7 @@ def test_each_objective_has_its_own_surface(six_points, exhibit_of):
     plots = [axes for axes in exhibit.figure().axes if axes.get_label() != "<colorbar>"]
     drawn = {axes.get_title(): {line.get_label() for line in axes.lines} for axes in plots}
     assert list(drawn) == ["inverse_variance", "penalty, mu 10", "log_variance", "quartic"]
-    assert ["unit circle" in labels for labels in drawn.values()] == [False, True, False, True]
+    assert ["unit circle" in labels for labels in drawn.values()] == [True, True, False, True]
     assert ["penalty" in labels for labels in drawn.values()] == [False, True, False, False]
 
     S, grids = np.cov(np.transpose(six_points)), exhibit.tables()["surface"]
@@ -91,7 +91,7 @@ def test_the_excess_is_measured_from_the_objectives_minimum(exhibit_of, componen
     table = exhibit.tables()["convergence"]
     assert_allclose(table.objective_value - table.excess, least)
     assert abs(table.excess.iloc[-1]) < 1e-13
-    assert "power (it has no objective)" in words(exhibit.figure())
+    assert "power (no objective)" in words(exhibit.figure())
 
 
 def test_the_residual_can_be_drawn_against_evaluations(six_points, figure_of):

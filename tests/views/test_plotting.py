@@ -49,9 +49,13 @@ def test_a_second_plot_joins_the_first(six_points):
 def test_a_view_of_several_plots_divides_one_axes_or_fills_several(cloud_a):
     result = {"": lab.pca(cloud_a)}
     figure, (left, right) = plt.subplots(1, 2)
-    plot("scree", result, right)
+    plot("directions", lab.compare(cloud_a, ["svd"]).studies, right)
     assert len(figure.axes) == 3 and right.has_data()
     assert all(axes.bbox.x0 > left.bbox.x1 for axes in figure.axes[1:])
+
+    figure, alone = plt.subplots()
+    plot("scree", result, alone)
+    assert figure.axes == [alone] and alone.get_title() == "Correlation matrix"
 
     figure, pair = plt.subplots(2)
     plot("scree", result, pair)

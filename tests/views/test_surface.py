@@ -26,6 +26,13 @@ def test_the_colour_bar_runs_from_the_valley_to_the_ridge(figure_of, data, ends)
     assert [labels[0], labels[-1]] == ends
 
 
+def test_a_colour_bar_gives_rounding_as_zero(figure_of):
+    solver = {"name": "gradient_descent", "objective": "log_variance"}
+    data = {"points": [[2, 2], [-2, -2], [1, -1], [-1, 1]]}
+    outcome = lab.run_experiment({"data": data, "ddof": 0, "solvers": [solver]})
+    assert bar_labels(figure_of(outcome, "surface"))[0][::3] == ["−1.39", "0"]  # −ln 4 and −ln 1
+
+
 def test_three_variables_are_drawn_on_a_sphere_with_its_saddle(exhibit_of):
     outcome = lab.run_experiment({"data": THREE, "solvers": ["power"]})
     exhibit = exhibit_of(outcome, "surface")

@@ -44,6 +44,9 @@ def deflation(study: Study, *, solver: str | None = None) -> Drawing:
                 axes.label_outer()
         panel.colorbar(image, ax=grid, shrink=0.6, aspect=25)
 
+    shown = {name.replace("_", " "): table[name] for name in table}
+    for name in list(shown)[1:]:
+        shown[name] = [f"{value:.4g}" for value in shown[name]]
     stripped = {"S": S} | {f"Left after {stage + 1}": left[stage] for stage in stages}
     stripped[f"VΛVᵀ with {study.k}"] = rebuilt[-1]
     cells = [
@@ -59,7 +62,7 @@ def deflation(study: Study, *, solver: str | None = None) -> Drawing:
         f"With the {study.k} from {label}, VΛVᵀ misses S by {table['relative_error'][-1]:.2g} of "
         "its size.",
         size=(2.3 * len(stages) + 4.2, 6.0),
-        shown=table if study.k <= 12 else None,
+        shown=shown if study.k <= 12 else None,
         matrices=written(problem.names, stripped, limit),
         extra_tables={"entries": stacked(cells)},
     )

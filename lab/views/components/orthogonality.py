@@ -34,6 +34,8 @@ def orthogonality(study: Study, *, solver: str | None = None) -> Drawing:
             image = draw_matrix(axes, matrix, names, matrix.max(), title)
             panel.colorbar(image, ax=axes, shrink=0.8)
 
+    as_text = written(names, {TITLES[0]: overlaps}, 1)
+    as_text |= written(names, {TITLES[1]: covariances}, covariances.max())
     overlap, covariance = (np.abs(np.triu(matrix, 1)).max() for matrix in (overlaps, covariances))
     return Drawing(
         entries(names, dot_product=overlaps, covariance=covariances),
@@ -43,6 +45,6 @@ def orthogonality(study: Study, *, solver: str | None = None) -> Drawing:
         f"Off the diagonal, {label}'s largest dot product is {overlap:.1e}, and its largest "
         f"covariance {covariance:.1e}.",
         size=(9.6, 4.4),
-        matrices=written(names, {TITLES[0]: overlaps}, 1)
-        | written(names, {TITLES[1]: covariances}, covariances.max()),
+        matrices=as_text,
+        is_text=bool(as_text),
     )

@@ -69,11 +69,13 @@ def separation(study: Study, *, label: str | None = None, group: str | None = No
     return Drawing(
         {"along": list(accuracy), "accuracy": list(accuracy.values())},
         draw,
-        "Each histogram reduces a point to one number. Its heading is the share of a class that "
-        "the best single cut puts on the right side, averaged over the two; 50% is a coin toss. "
-        "Fisher's direction is chosen with the labels, which PCA never sees.",
+        "The two lines are directions to project the points on, and are not cuts. Each histogram "
+        "reduces a point to one number. Its heading is the share of a class that the best single "
+        "cut puts on the right side, averaged over the two; 50% is a coin toss. Fisher's direction "
+        "is chosen with the labels, which PCA never sees.",
         f"The best cuts get right: {cuts}. {seen.sampling}".strip(),
         size=(10.5, 5.1),
+        marks=["The best line is the best of all directions."] if "best line" in accuracy else [],
         extra_tables={"scores": as_frame(points).iloc[seen.rows]},
     )
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
 MAX_ANNOTATED = 20
+MAX_AS_TEXT = 8  # with more solvers, a page needs the colours to show the pattern
 ALONE = "Fewer than two solvers gave an answer."
 
 
@@ -64,10 +65,10 @@ def agreement(study: Study) -> Drawing:
         None,
         draw,
         "Each cell is the angle between two solvers' answers, ignoring sign: the largest over "
-        "all components and trials. Pale is close. About 1e-16 is rounding error, and 0.017 is "
-        "one degree. The numbers are in agreement.csv.",
+        "all components and trials. About 1e-16 is rounding error, and 0.017 is one degree.",
         size=(1.45 * side, side),
         matrices={"Angles (rad)": {"": labels, **columns}},
+        is_text=len(labels) <= MAX_AS_TEXT,
     )
 
 

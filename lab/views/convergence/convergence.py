@@ -9,7 +9,7 @@ from lab.core.arrays import Array
 from lab.core.errors import unknown
 from lab.core.options import Count
 from lab.engine.study import Study
-from lab.report.style import bolder, legend_beside, log_axis, note, shorten
+from lab.report.style import is_one_axes, legend_beside, log_axis, note, shorten
 from lab.views.convergence.curves import (
     COST_NAMES,
     Cost,
@@ -38,8 +38,8 @@ TITLES = {1: [""], 2: ["Short runs", "Long runs"], 3: ["Short runs", "Longer", "
 
 RATE = Symbol(
     "theory's rate",
-    "A thin line has the slope that theory predicts.",
-    {"linewidth": 1, "linestyle": "-", "zorder": 3},
+    "A pale stripe has the slope that theory predicts.",
+    {"linewidth": 8, "alpha": 0.2, "zorder": 1.9},  # a thin line would hide in a curve that fits
 )
 BOUND = Symbol(
     "theory's bound",
@@ -71,7 +71,7 @@ def convergence(
     for label in solvers or []:
         if label not in study.palette:
             raise unknown("solver", label, study.palette, ("solvers",))
-    runs = [r for r in curves(study, component) if not solvers or r.result["solver"] in solvers]
+    runs = [r for r in curves(study, component) if not solvers or r.solver in solvers]
     errors = Errors(study, measure, component, runs)
     chart = Chart(study, runs, errors, against, log_x, theory and measure == "angle_error_rad")
 
@@ -85,6 +85,7 @@ def convergence(
         chart.finding,
         size=(9.0, 5.0) if len(chart.plots) == 1 else (5.4 + 2.7 * len(chart.plots), 4.7),
         marks=[*chart.marks, *errors.marks],
+        shares_scales=True,
     )
 
 
@@ -118,16 +119,16 @@ class Chart:
 
     @property
     def finding(self) -> str:
-        found = [why_uncounted((run.label for run in self.uncounted), self.cost)]
-        found += [
-            f"{run.label} has no curve: {self.errors.why_absent(run)}." for run in self.absent
-        ]
+        found = [why_uncounted((run.solver for run in self.uncounted), self.cost)]
+        if self.absent:
+            reasons = (f"{run.solver} ({self.errors.why_absent(run)})" for run in self.absent)
+            found.append(f"There is no curve for {', '.join(dict.fromkeys(reasons))}.")
         return " ".join(filter(None, found))
 
     def draw(self, panel: FigureBase) -> None:
         plots = self.plots
         unseen = [f"{run.name} ({self.errors.why_absent(run)})" for run in self.absent]
-        if len(plots) > 1 and getattr(panel, "has_one_axes", False):  # a user asked for one plot
+        if len(plots) > 1 and is_one_axes(panel):
             plots = [Plot(self.counted, self.cost, log_x=self.log_x)]
             unseen += [f"{run.name} ({self.cost} not counted)" for run in self.uncounted]
         grid, handles = panel.subplots(1, len(plots), squeeze=False)[0], []
@@ -136,7 +137,8 @@ class Chart:
 
         last = grid[-1]
         for run in self.direct:
-            handles += last.plot([], [], "--", c=run.style["color"], label=f"{run.name} (direct)")
+            label = f"{run.name} (direct{f', {run.trouble}' if run.failed else ''})"
+            handles += last.plot([], [], "--", color=run.style["color"], label=label)
         handles += [note(last, text) for text in unseen]
         handles += legend_entries(last, (symbol for symbol, _ in self.predictions.values()))
         legend_beside(last, handles)
@@ -151,15 +153,14 @@ class Chart:
 
     def _draw_plot(self, axes: Axes, plot: Plot) -> list[Artist]:
         handles: list[Artist] = []
-        ends = []
+        ends = [cost_of(run.history, plot.cost)[-1] for run in plot.runs]
         for run in plot.runs:
             x = cost_of(run.history, plot.cost)
             line = run.draw(axes, x, self.errors.curves[run.number])
             if run.number in self.predictions:
                 symbol, predicted = self.predictions[run.number]
-                axes.plot(x, predicted, color=bolder(str(line.get_color())), **symbol.look)
+                axes.plot(x, predicted, color=line.get_color(), **symbol.look)
             handles.append(line)
-            ends.append(x[-1])
         for order, run in enumerate(self.direct):
             # Direct solvers often coincide, so their dashes take turns.
             dashes = (4 * order, (4, 4 * len(self.direct) - 3))
@@ -222,7 +223,7 @@ def _setting(study: Study, runs: list[Curve]) -> str:
         return ""
     if len({run.result["trial"] for run in runs}) == 1:
         return shorten(setting_text(study, runs[0].result), 60)
-    return shorten(runs[0].result["solver"])
+    return shorten(runs[0].solver)
 
 
 def _columns(measure: Error, cost: Cost) -> list[str]:

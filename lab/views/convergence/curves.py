@@ -13,6 +13,8 @@ import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.errors import InputError
+from lab.engine.driver import find_components
+from lab.engine.fit import Fit
 from lab.engine.settings import Settings
 from lab.engine.study import Study
 from lab.objectives.common.choice import ObjectiveChoice
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.lines import Line2D
 
 MAX_SWEEP_CURVES, MAX_POINTS = 9, 400
+FEW_STEPS = 8  # a run this short has a mark on every step
 
 Cost = Literal["steps", "products", "evaluations"]
 COST_NAMES = {
@@ -50,6 +53,11 @@ class Curve:
         return int(self.result["run"])
 
     @property
+    def solver(self) -> str:
+        """The solver's label. The curve's own may name a setting of a sweep instead."""
+        return str(self.result["solver"])
+
+    @property
     def objective(self) -> ObjectiveChoice | None:
         return self.settings.objective
 
@@ -68,6 +76,10 @@ class Curve:
         return bool(self.result["verdict"] != "agrees")
 
     @property
+    def trouble(self) -> str:
+        return str(self.result["verdict" if self.result["status"] == "converged" else "status"])
+
+    @property
     def name(self) -> str:
         """The label as a figure shows it: with the step size, unless it gives that already."""
         name = self.short_label
@@ -77,12 +89,13 @@ class Curve:
 
     def draw(self, axes: Axes, x: Array, y: Array, **extra: Any) -> Line2D:
         """The line, with a mark at its end: a cross if the run went wrong."""
-        trouble = self.result["verdict" if self.result["status"] == "converged" else "status"]
+        drawable = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+        has_every_mark = self.result["steps"] <= FEW_STEPS and not self.failed
         place = _free_place(axes, self.place)
         look: Look = line_style(place) | {
-            "label": self.name + (f" ({trouble})" if self.failed else ""),
+            "label": self.name + (f" ({self.trouble})" if self.failed else ""),
             "marker": "x" if self.failed else marker(place),
-            "markevery": [len(x) - 1],
+            "markevery": list(drawable if has_every_mark else drawable[-1:]),
             "markersize": 9 if self.failed else 7,
             "markeredgewidth": 2.5 if self.failed else 0,
             "clip_on": len(x) > 1,  # a run that never moved is one mark, on the frame
@@ -139,8 +152,27 @@ def curve_of(study: Study, row: int) -> Curve:
     return Curve(label, place, row, result, thinned, study.settings_of(row), short_label)
 
 
+def every_step(study: Study, run: Curve) -> pd.DataFrame:
+    """The run's whole history. A large job records only some steps, so there it is run again."""
+    history = study.history(run.number, run.result["component"])
+    if len(history) > history["step"].iloc[-1] or study.run_of is None:
+        return history
+    again = Fit(find_components([study.run_of(run.row)])).trajectory
+    return again[again["component"] == run.result["component"]]
+
+
 def setting_text(study: Study, result: dict[str, Any]) -> str:
     return ", ".join(f"{key.rpartition('.')[2]} {_brief(result[key])}" for key in study.swept)
+
+
+def first_trial_mark(study: Study) -> list[str]:
+    """The caption's sentence for a view that draws only the first trial of a sweep."""
+    if study.trials == 1:
+        return []
+    setting = setting_text(study, study.summary.iloc[0].to_dict())
+    return [
+        f"This is the first of {study.trials:,} trials{f', with {setting}' if setting else ''}."
+    ]
 
 
 def cost_of(history: pd.DataFrame, cost: Cost) -> Array:
@@ -159,7 +191,7 @@ def is_counted(history: pd.DataFrame, cost: Cost) -> bool:
 
 def why_uncounted(labels: Iterable[str], cost: str) -> str:
     """The sentence for a figure's findings, or nothing if there are no such solvers."""
-    names = ", ".join(labels)
+    names = ", ".join(dict.fromkeys(labels))
     if not names:
         return ""
     if cost == "evaluations":

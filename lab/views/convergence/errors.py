@@ -60,13 +60,16 @@ class Errors:
         self.limits = min(drawn.min(), top / 100) / 5, 4 * top
         if drawn.min() <= floor:
             self.marks.append(f"Anything below {floor:.0e} is drawn at that level.")
+        if drawn.max() > top:
+            self.curves = {number: np.minimum(curve, top) for number, curve in self.curves.items()}
+            self.marks.append(f"Anything above {top:.0e} is drawn at that level.")
 
     def why_absent(self, run: Curve) -> str:
         if run.result["status"] == "error":
-            return "it stopped with an error"
+            return "stopped with an error"
         if self._measure == "excess":
-            return "it has no objective"
-        return "it gave no answer" if np.isnan(run.result["angle_error_rad"]) else "it is direct"
+            return "no objective"
+        return "no answer" if np.isnan(run.result["angle_error_rad"]) else "direct"
 
     def _excesses(
         self, study: Study, component: int, runs: list[Curve]

@@ -11,7 +11,7 @@ from lab.engine.study import Study
 from lab.engine.surface import surface_plane
 from lab.report.style import grid_shape, ink
 from lab.report.tables import as_frame, stacked
-from lab.views.convergence.curves import Curve, curves
+from lab.views.convergence.curves import Curve, curves, every_step
 from lab.views.geometry.plane import need_two_variables
 from lab.views.geometry.terrain import path_of
 from lab.views.registry import Drawing, view
@@ -53,17 +53,18 @@ def overshoot(study: Study, *, steps: Count = 25) -> Drawing:
         "A short step creeps up on the answer from one side. A long one crosses it, and still "
         "converges if it lands nearer than it set out.",
         size=(4.6 * across + 0.6, 2.9 * down + 0.7),
-        shown=counts.assign(step_size=steps_given) if any(steps_given) else counts,
+        shown=counts.assign(**{"step size": steps_given}) if any(steps_given) else counts,
         extra_tables={"crossings": counts},
     )
 
 
 def _signed_angles(study: Study, run: Curve, steps: int) -> pd.DataFrame:
-    early = run.history["step"] <= steps
+    early = every_step(study, run)
+    early = early[early["step"] <= steps]
     x, y = surface_plane(study.problem) @ study.reference.components[0]
-    along, across = np.array([[x, y], [-y, x]]) @ path_of(study, run)[early].T
+    along, across = np.array([[x, y], [-y, x]]) @ path_of(study, early).T
     degrees = np.degrees(np.arctan2(across * np.copysign(1, along), np.abs(along)))
-    table = {"solver": run.label, "step": run.history["step"][early]}
+    table = {"solver": run.label, "step": early["step"]}
     return as_frame(table | {"signed_angle_deg": degrees})
 
 

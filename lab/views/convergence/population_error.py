@@ -16,6 +16,8 @@ from lab.views.convergence.curves import (
     Curve,
     cross_mark,
     curves,
+    every_step,
+    first_trial_mark,
     is_counted,
     step_axis,
     why_uncounted,
@@ -54,7 +56,7 @@ def population_error(study: Study) -> Drawing:
                 run.draw(axes, table["products"], errors, linewidth=1.8)
             axes.axhline(max(floor, 1e-16), color=ink(), linewidth=1, label="sampling error")
             log_axis(axes, "y")
-            step_axis(axes, list(ends["passes"]), "passes over the data", log=True)
+            step_axis(axes, list(ends["passes"]), "passes over the data", log=False)
             axes.set(title=f"To the {whose}'s PC1", ylabel="angle (rad)")
             axes.grid(True)
         for label in uncounted:
@@ -69,9 +71,15 @@ def population_error(study: Study) -> Drawing:
         "population's. The table gives the passes that this takes, and the errors at the end.",
         f"With {study.problem.n:,} rows, the sampling error is {floor:.3g} rad. "
         f"{why_uncounted(uncounted, 'products')}".strip(),
-        marks=cross_mark(runs),
+        marks=[*cross_mark(runs), *first_trial_mark(study)],
         size=(11.5, 4.8),
-        shown=ends,
+        shown={
+            "solver": ends["solver"],
+            "passes that were enough": ends["enough_passes"],
+            "passes taken": ends["passes"],
+            "to the sample's (rad)": ends["to_sample_rad"].map("{:.2g}".format),
+            "to the population's (rad)": ends["to_population_rad"].map("{:.2g}".format),
+        },
         extra_tables={"ends": ends},
     )
 
@@ -107,7 +115,7 @@ def _errors(run: Curve, truth: Array) -> pd.DataFrame:
 
 
 def _end(study: Study, run: Curve, table: pd.DataFrame, floor: float) -> dict[str, object]:
-    history = study.history(run.number)  # the curve is thinned, and might miss a lapse
+    history = every_step(study, run)  # the curve is thinned, and might miss a lapse
     place = settling_place(history["angle_error_rad"], floor)
     enough = history["products"].iloc[place] if place < len(history) else np.nan
     last = {name: table[name].iloc[-1] for name in ("to_sample_rad", "to_population_rad")}

@@ -16,6 +16,8 @@ from lab.views.convergence.curves import (
     Curve,
     cost_of,
     curves,
+    every_step,
+    first_trial_mark,
     is_counted,
     why_uncounted,
 )
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import FigureBase
 
+LINEAR_RANGE = 30  # bars that differ by more than this factor need a log scale
+UNFINISHED = "A grey bar stopped short of the finish line."
 READINGS = {
     "products": "A product of S with a vector costs about one pass over the data, so products "
     "compare methods whose steps differ in price.",
@@ -44,8 +48,7 @@ def race(
     if not stepping:
         raise InputError("The view race needs an iterative solver, such as power.")
     table = from_rows(
-        _finish(run, study.history(run.number, component), within_rad, against)
-        for run in stepping.values()
+        _finish(run, every_step(study, run), within_rad, against) for run in stepping.values()
     )
     ranked, unranked = table[table[against].notna()], table[table[against].isna()]
     ranked = ranked.sort_values(["finished", against], ascending=[False, True])
@@ -55,25 +58,32 @@ def race(
     # Every solver has a row. One whose work is unknown has words in place of a bar.
     rows = [(stepping[row["solver"]].name, _text(row, against)) for row in table.to_dict("records")]
     rows += [(run.name, _no_steps(run)) for run in runs if not len(run.history)]
-    lengths, finished = np.maximum(ranked[against].to_numpy(), 1), ranked["finished"].to_numpy()
+    work, finished = ranked[against].to_numpy(), ranked["finished"].to_numpy()
+    is_log = work.max(initial=0) > LINEAR_RANGE * max(work.min(initial=np.inf), 1)
+    origin = 0.8 if is_log else 0
+    lengths = np.maximum(work, origin)
 
     def draw(panel: FigureBase) -> None:
         axes = panel.subplots()
         axes.barh(range(len(ranked)), lengths, color=[BLUE if f else pale(0.3) for f in finished])
         for row, (_, text) in enumerate(rows):
-            end = lengths[row] if row < len(ranked) else 0.8
+            end = lengths[row] if row < len(ranked) else origin
             axes.annotate(text, (end, row), (4, 0), textcoords="offset points", va="center")
         axes.set_yticks(range(len(rows)), [name for name, _ in rows])
-        reach = np.max(np.maximum(lengths, 3) ** np.where(finished, 1.2, 1.75), initial=10)
-        axes.set(xlim=(0.8, reach), ylim=(len(rows) - 0.4, -0.6))
-        log_axis(axes, "x")
-        axes.set_xlabel(f"{COST_NAMES[against]}, to stay within {within_rad:g} rad (log scale)")
+        room = np.where(finished, 1.2, 1.75)  # for the words beyond each bar
+        reach = np.max(lengths**room if is_log else lengths * room, initial=10)
+        axes.set(xlim=(origin, reach), ylim=(len(rows) - 0.4, -0.6))
+        name = f"{COST_NAMES[against]}, to stay within {within_rad:g} rad"
+        axes.set_xlabel(f"{name} (log scale)" if is_log else name)
+        if is_log:
+            log_axis(axes, "x")
         axes.tick_params(axis="y", length=0)
 
     findings = [why_uncounted(unranked["solver"], against)]
     if finished.any():
-        winner = ranked.iloc[0]
-        findings.insert(0, f"{winner['solver']} wins, with {winner[against]:,.0f} {against}.")
+        winners = ranked["solver"][finished & (work == work[0])]
+        verb = "wins" if len(winners) == 1 else "tie"
+        findings.insert(0, f"{' and '.join(winners)} {verb}, with {work[0]:,.0f} {against}.")
     elif not table["finished"].any():
         findings.insert(0, "No solver finishes.")
     return Drawing(
@@ -82,7 +92,7 @@ def race(
         READINGS[against],
         " ".join(filter(None, findings)),
         size=(9.0, 1.7 + 0.34 * len(rows)),
-        marks=[] if finished.all() else ["A grey bar stopped short of the finish line."],
+        marks=[*([] if finished.all() else [UNFINISHED]), *first_trial_mark(study)],
     )
 
 
@@ -106,8 +116,8 @@ def _finish(run: Curve, history: pd.DataFrame, within: float, cost: Cost) -> dic
 def _text(row: dict[str, Any], cost: Cost) -> str:
     work = f"{row[cost]:,.0f}"
     if np.isnan(row[cost]):
-        work = f"{cost} not counted; {row['step']:,} steps"
-    return work if row["finished"] else f"{work}, unfinished at {row['angle_error_rad']:.0e} rad"
+        work = f"{cost} not counted; step {row['step']:,}"
+    return work if row["finished"] else f"{work}, unfinished at {row['angle_error_rad']:.2g} rad"
 
 
 def _no_steps(run: Curve) -> str:

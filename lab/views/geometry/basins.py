@@ -159,7 +159,7 @@ def _against_angle(axes: Axes, study: Study, own: pd.DataFrame, layout: str) -> 
     if is_log:
         log_axis(axes, "y")
     else:
-        axes.locator_params(axis="y", integer=True)
+        axes.locator_params(axis="y", integer=True, min_n_ticks=1)
     end = 180 if layout == "angle" else 90
     ticks = range(0, end + 1, 30)
     axes.set_xticks(ticks, [f"{tick}°" for tick in ticks])

@@ -31,8 +31,9 @@ def rotated(study: Study) -> Drawing:
     return Drawing(
         {"row": seen.rows + 1, "pc1": seen.scores[:, 0], "pc2": seen.scores[:, 1]},
         draw,
-        "The same points, centred and turned so that PC1 lies flat. The new coordinates are the "
-        "scores: they are uncorrelated, and their variances are the eigenvalues.",
+        "The points are centred and turned, so that PC1 is the solid line and PC2 the dashed one. "
+        "The new coordinates are the scores: they are uncorrelated, and their variances are the "
+        "eigenvalues.",
         f"The spread (standard deviation) is {along:.4g} along PC1 and {across:.4g} along PC2.",
         size=(6.9, 4.2),
     )

@@ -42,6 +42,10 @@ class Shading:
         bar = panel.colorbar(contours, ax=axes, label=name, shrink=0.85, aspect=24)
         places = np.unique(np.linspace(0, len(self.levels) - 1, 4).round().astype(int))
         numbers = [self.low, *self.levels[places[1:-1]], self.high]
+        rounding = 1e-12 * np.abs(self.levels).max()
+        numbers = [
+            0 if abs(number) < rounding < np.ptp(self.levels) else number for number in numbers
+        ]
         bar.set_ticks(list(self.levels[places]), labels=_distinct_texts(numbers))
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
 MAX_SURFACES, DOTTED_STEPS = 12, 11
-PATHS = "Each path sets out from the star, and has a dot on each of its first steps."
+PATHS = "Each path sets out from the star, and has dots on its first steps."
 
 
 @view("The objective's surface, and each solver's path")
@@ -37,14 +37,15 @@ def surface(study: Study, *, sphere: bool | None = None) -> Drawing:
     is_plain = names == [DEFAULT_OBJECTIVE]
 
     def draw(panel: FigureBase) -> None:
-        grid, handles = panel.add_gridspec(down, across), []
+        grid, paths, landmarks = panel.add_gridspec(down, across), [], []
         for place, (name, terrain) in enumerate(terrains.items()):
             axes = panel.add_subplot(grid[place])
             contours = terrain.shading.draw(axes, terrain.x, terrain.y)
-            handles += [*terrain.draw_landmarks(axes), *_draw_paths(axes, terrain)]
+            landmarks += [*terrain.draw_landmarks(axes), *_draw_starts(axes, terrain)]
+            paths += _draw_paths(axes, terrain)
             terrain.shading.draw_bar(panel, axes, contours, "error 1/σ²" if is_plain else "")
             axes.set_title("" if is_plain else shorten(name, 40))
-        legend_below(panel, handles)
+        legend_below(panel, [*paths, *landmarks])
 
     tables = [
         terrain.table | ({} if is_plain else {"objective": n, "value": terrain.shading.values})
@@ -94,14 +95,18 @@ def _draw_paths(axes: Axes, terrain: Terrain) -> list[Artist]:
     handles: list[Artist] = []
     for run, path, steps in zip(terrain.runs, terrain.paths, terrain.steps, strict=True):
         # A run that failed where it began has its cross on top of the star.
-        line = run.draw(axes, *path.T, zorder=6 if run.failed else 3)
+        line = run.draw(axes, *path.T, zorder=6 if run.failed else 3, markevery=[len(path) - 1])
         axes.plot(*steps[1 : DOTTED_STEPS + 1].T, ".", color=line.get_color(), ms=8, zorder=3)
         handles.append(line)
-    if terrain.runs:
-        starts = np.array([steps[0] for steps in terrain.steps])
-        look: Look = {"color": ink(), "markerfacecolor": paper(), "markersize": 15, "zorder": 5}
-        handles += axes.plot(*starts.T, "*", label="start", **look)
     return handles
+
+
+def _draw_starts(axes: Axes, terrain: Terrain) -> list[Artist]:
+    if not terrain.runs:
+        return []
+    starts = np.array([steps[0] for steps in terrain.steps])
+    look: Look = {"color": ink(), "markerfacecolor": paper(), "markersize": 15, "zorder": 5}
+    return [*axes.plot(*starts.T, "*", label="start", **look)]
 
 
 def _findings(study: Study, terrains: dict[str, Terrain], objectives: int) -> list[str]:

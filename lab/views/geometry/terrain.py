@@ -17,6 +17,7 @@ from lab.views.geometry.globe import Globe
 from lab.views.geometry.shading import Shading
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
@@ -72,10 +73,11 @@ class Flat(Terrain):
     def __init__(self, study: Study, objective: ObjectiveChoice, runs: list[Curve]) -> None:
         super().__init__(study, objective, runs)
         landscape = self.landscape
-        self.steps = self.paths = [path_of(study, run) for run in runs]
+        self.steps = self.paths = [path_of(study, run.history) for run in runs]
         self.reach = _reach(self.steps, landscape.best_length)
         self.length_matters = landscape.length_matters
-        self.has_circle = self.length_matters and 1 < 1.3 * self.reach < 40
+        normalised = any(run.objective is None and _has_length_one(run) for run in runs)
+        self.has_circle = (self.length_matters or normalised) and 1 < 1.3 * self.reach < 40
         self.x, self.y = np.meshgrid(*[np.linspace(-self.reach, self.reach, SIDE)] * 2)
         extremes = [landscape.at_eigenvector(place, landscape.best_length) for place in (0, 1)]
         points = np.column_stack([self.x.ravel(), self.y.ravel()])
@@ -91,7 +93,7 @@ class Flat(Terrain):
         if not self.length_matters and not self.shading.is_flat:
             found.append("Where only the direction of w matters, the contours are rays.")
         if self.has_circle:
-            found.append("Where its length matters too, the dashed circle is ‖w‖ = 1.")
+            found.append("The dashed circle is ‖w‖ = 1.")
         return found
 
     def draw_landmarks(self, axes: Axes) -> list[Artist]:
@@ -156,9 +158,13 @@ class Round(Terrain):
         return bool(self.landscape.objective.is_built_in and len(eigenvalues) == 3 and distinct)
 
 
-def path_of(study: Study, run: Curve) -> Array:
+def path_of(study: Study, history: pd.DataFrame) -> Array:
     names = ["w1", "w2"] if study.problem.d == 2 else ["a", "b"]
-    return np.asarray(run.history[names])
+    return np.asarray(history[names])
+
+
+def _has_length_one(run: Curve) -> bool:
+    return bool(abs(run.result["length"] - 1) < 1e-6)
 
 
 def _reach(paths: list[Array], minimiser: float) -> float:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.core.arrays import Array
+from lab.report.cells import cell_text
 from lab.report.style import (
     Look,
     bolder,
@@ -32,7 +33,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CROSS: Look = {"linestyle": "", "marker": "x", "markeredgewidth": 2, "markersize": 9, "zorder": 4}
-THEORY = Symbol("theory", "Thin lines are theory.", {"linewidth": 1.1, "zorder": 3})
+NAMES = {
+    "data.d": "number of variables",
+    "data.n": "number of rows",
+    "data.ratio": "λ₂/λ₁",
+    "start.off_rad": "angle from the eigenvector",
+}
+THEORY = Symbol(
+    "theory",
+    "Thin lines are theory. Where it is exact, they lie on the measured ones.",
+    {"linewidth": 1.1, "zorder": 3},
+)
 BOUND = Symbol(
     "theory's bound",
     "A dotted line is theory's bound.",
@@ -106,17 +117,35 @@ class Lines:
             found.append("A band holds the middle half of the runs.")
         if self.log_y and (self.medians <= 0).any():
             found.append(f"Zero is drawn at {self.measure.floor:g}.")
-        return [*found, *sentences(self.symbols)]
+        found += sentences(self.symbols)
+        if self._has_marks_along_top:
+            found.append("A mark along the top edge has no value.")
+        return found
+
+    @property
+    def _has_marks_along_top(self) -> bool:
+        extras = (extra for each in self.series for extra in self._extras(each))
+        crosses = (y for symbol, _, y in extras if symbol in (FAILED, MOST_FAILED, SHORT))
+        return any(np.isnan(y).any() for y in crosses)
 
     def draw(self, axes: Axes, notes: Sequence[str]) -> None:
         handles = [self._draw_series(axes, each, order) for order, each in enumerate(self.series)]
+        axes.set_ymargin(0.12)
         if self.log_y:
-            axes.set_ymargin(0.12)
             log_axis(axes, "y")
-        elif any(symbol in (FAILED, MOST_FAILED, SHORT) for symbol in self.symbols):
-            axes.set_ymargin(0.12)
+        elif self.measure.floor == 1:  # a count
+            axes.set_ylim(bottom=0)
+        self._label_x(axes)
+        axes.set_ylabel(self.measure.label)
+        axes.grid(True)
+        handles += [note(axes, text) for text in notes]
+        legend_beside(axes, [*handles, *legend_entries(axes, self.symbols)])
+
+    def _label_x(self, axes: Axes) -> None:
+        meaning = f": {NAMES[self.key]}" if self.key in NAMES else ""
+        axes.set_xlabel(shorten(self.key) + meaning)
         if not self.is_numeric:
-            labels = shorten_all([str(name) for name in self.names], 18)
+            labels = shorten_all([cell_text(name) for name in self.names], 18)
             slant: Look = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
             axes.set_xticks(
                 range(len(labels)), labels, **slant if len("".join(labels)) > 36 else {}
@@ -124,10 +153,8 @@ class Lines:
             axes.set_xlim(-0.5, len(labels) - 0.5)
         elif spans_decades(self.values):
             log_axis(axes, "x")
-        axes.set(xlabel=shorten(self.key), ylabel=self.measure.label)
-        axes.grid(True)
-        handles += [note(axes, text) for text in notes]
-        legend_beside(axes, [*handles, *legend_entries(axes, self.symbols)])
+        elif self.values.dtype.kind != "f":
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
 
     def _series(self, label: str, palette: Sequence[str], table: pd.DataFrame) -> Series:
         x = np.array([v if self.is_numeric else self.names.index(v) for v in table[self.key]])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.core.arrays import Array
+from lab.report.cells import cell_text
 from lab.report.style import (
     INK,
     VERMILION,
@@ -166,7 +167,7 @@ def draw_maps(
 
 
 def _tick(value: object) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
+    return f"{value:.3g}" if isinstance(value, float) else cell_text(value)
 
 
 def _number(value: float) -> str:
