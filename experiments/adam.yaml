@@ -8,8 +8,8 @@ about: >
 
 
   The same division has a second effect. Near the minimum the gradients fade, so Adam's steps grow
-  until they are unstable. Left running with a fixed step size, it finds the answer and then leaves
-  it again, in bursts.
+  until they are unstable. Left running with a fixed step size, it finds the answer, leaves it
+  again in a sudden burst, and never settles after that.
 
 data: {points: [[5, 0], [-5, 0], [0, 4.9], [0, -4.9]]}
 ddof: 0
@@ -21,7 +21,7 @@ cases:
   on the axes:
   turned by 37°: {data.points: [[4, 3], [-4, -3], [-2.94, 3.92], [2.94, -3.92]], start: [2.9, 2.8]}
   left running:
-    # A shorter memory than the usual 0.999 brings the bursts sooner.
+    # A shorter memory than the usual 0.999 brings the burst sooner.
     solvers: [{name: adam, objective: negative_variance, step_size: 0.01, beta2: 0.99, tol: 0, max_steps: 3000}]
 show:
   - {name: convergence, cases: [on the axes, turned by 37°], log_x: false, theory: false, title: One problem in two sets of axes}
@@ -50,7 +50,7 @@ questions:
       1,762 on the turned cloud. Adam still has a step size to tune. What stays true is that its
       path depends on the axes.
   - text: >-
-      In training a network, what usually keeps the bursts away?
+      In training a network, what usually keeps such bursts away?
     answer: >-
       The step size is lowered as training goes on, and the noise of the mini-batches keeps the
       gradients from fading to nothing. A larger $\varepsilon$ in the divisor also caps the step,

@@ -1,9 +1,10 @@
 title: No h is small enough
 about: >
-  A finite difference nudges w by h and sees how the error changes. A large h measures the
+  A finite difference nudges $w$ by $h$ and sees how the objective changes. A large $h$ measures the
   curve and not the slope; a small one subtracts two nearly equal numbers, and is left with
-  rounding. So the error against h is a V. Central differences fall twice as steeply as forward
-  ones and reach a lower point. Autograd applies the chain rule, and has no h to choose.
+  rounding. So the error against $h$ is a V. On its right arm, central differences fall twice as
+  steeply as forward ones, so they reach a lower point. Autograd applies the chain rule, and has no
+  $h$ to choose.
 
 
   A descent settles where its estimated gradient is zero, so the V shows in its answer too.

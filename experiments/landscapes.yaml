@@ -1,14 +1,23 @@
 title: One answer, six landscapes
-about: >
+about: |
   PC1 is the bottom of more than one valley. Here the same gradient descent sets out from the same
   point on six objectives, and ends on the same line each time.
 
+  Three depend only on the variance along $w$, which is $\sigma^2 = w^\top S w / w^\top w$. They
+  ignore the length of $w$, so their valley is a whole line, and their contours are rays.
 
-  The first three depend only on the variance along $w$, so they ignore its length. Their valley is
-  a whole line, and their contours are rays. The other three care about the length, and have just
-  two lowest points. `reconstruction` rebuilds each row from its projection, `low_rank` fits $S$ by
-  $ww^\top$, and `penalty` charges for a length other than 1. The choice of objective does not
-  change the answer. It changes the path, the step size that is safe, and the length at the end.
+  - `inverse_variance` is $1/\sigma^2$.
+  - `negative_variance` is $-\sigma^2$.
+  - `log_variance` is $-\ln \sigma^2$.
+
+  The other three care about the length, and have just two lowest points.
+
+  - `reconstruction` is the mean of $\|x - ww^\top x\|^2$ over the centred rows $x$.
+  - `low_rank` is $\frac{1}{4}\|S - ww^\top\|^2$, summed over the entries.
+  - `penalty` is $-w^\top S w + \mu(w^\top w - 1)^2$.
+
+  The choice of objective does not change the answer. It changes the path, the step size that is
+  safe, and the length at the end.
 
 # The eigenvalues are 4 and 1, and PC1 lies along (1, 1).
 data: {points: [[2, 2], [-2, -2], [1, -1], [-1, 1]]}
@@ -42,10 +51,11 @@ questions:
     answer: >-
       `reconstruction` ends at length 1, since only then is $ww^\top$ a projection. `low_rank` ends
       at 2, and its squared length is $\lambda_1$ itself. `penalty` ends at 1.414, which is
-      $\sqrt{1 + \lambda_1/2\mu}$ for $\mu = 2$.
+      $\sqrt{1 + \lambda_1/(2\mu)}$ for $\mu = 2$.
   - text: >-
       Across the valley, the curvature of `reconstruction` is $2(\lambda_1 - \lambda_2)$, and along
-      $w$ it is $8\lambda_1$. Predict its rate, and the largest step that is stable.
+      $w$ it is $8\lambda_1$. Predict its rate with the step of 0.03, and the largest step that is
+      stable.
     answer: >-
       A step $\alpha$ multiplies the error by $1 - \alpha h$, where $h$ is the curvature. The angle
       sees $h = 6$, so its rate is 1 − 0.03 × 6 = 0.82. The length sees $h = 32$, and needs

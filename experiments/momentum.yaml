@@ -8,8 +8,9 @@ about: >
 
   The objective here is `low_rank`, whose curvatures are $2\lambda_1$ and $\lambda_1 - \lambda_2$.
   Every run has the same step, one over the greater curvature. The rate is then $1 - 1/\kappa$ for
-  descent, and $1 - 1/\sqrt{\kappa}$ for a ball with $\beta = (1 - 1/\sqrt{\kappa})^2$. Compare the
-  horizontal scales of the first two plots.
+  descent, and $1 - 1/\sqrt{\kappa}$ for a ball with $\beta = (1 - 1/\sqrt{\kappa})^2$. At that
+  $\beta$ the ball is on the point of swinging, and it takes about a fifth more steps than its rate
+  alone suggests.
 
 data: {name: spectrum, ratio: 0.98}    # λ₁ is 1 and λ₂ is the ratio, so κ = 2 / (1 − ratio)
 start: {component: 2, off_rad: 0.8}    # about halfway between PC2 and PC1
@@ -42,7 +43,7 @@ expect:
 questions:
   - text: >-
       When $\kappa$ grows fourfold, how many times more steps should each method need? Check with
-      the first figure.
+      the first figure, or with the table of solvers.
     answer: >-
       Descent should need 4 times as many, and the ball 2 times. The runs give 3.7 and 1.9. Both are
       a little lower, because a run stops on its residual, and at a narrower gap the same residual

@@ -7,9 +7,9 @@ about: >
   whole.
 
 
-  The safeguarded method treats every curvature as positive, so it always heads downhill, and it
-  shortens a step that does not lower the objective. It keeps the speed, and finds PC1 from all of
-  these starts.
+  The safeguarded method raises the curvatures until all are positive, so it always heads downhill,
+  and it shortens a step that does not lower the objective. It keeps the speed, and finds PC1 from
+  all of these starts.
 
 data: {points: [[2, 0], [-2, 0], [0, 1], [0, -1]]}    # PC1 is at 0°, and PC2 at 90°
 solvers:

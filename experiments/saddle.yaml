@@ -43,6 +43,13 @@ questions:
       It needs $\ln 10 / \ln(4/3)$ more, which is 8. The part along PC1 grows by 4/3 at each step,
       so the steps go as the logarithm of the distance, and the horizontal axis is logarithmic too.
   - text: >-
+      Theory's line counts every step at the rate that holds near PC1. That is exact for `power`.
+      Why does descent escape sooner than its line says?
+    answer: >-
+      The curvature at the saddle is not that at the minimum. Near PC1, the part along PC2 shrinks
+      by a factor of 8/7 at each step. Near the saddle, descent's step suits the lower variance
+      there, and the part along PC1 grows by 7/6. So a factor of ten costs 15 steps, and not 17.
+  - text: >-
       A solver stops when its residual is below `tol`. What could that do on the plateau? Run
       `pca-lab run saddle --set tol=1e-3 --set "expect={}"`.
     answer: >-

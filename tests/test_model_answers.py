@@ -15,6 +15,7 @@ from lab.experiment.bundled import bundled_experiments
 from lab.experiment.document import read_document
 
 LESSONS = bundled_experiments()
+LONG = ("grad_vs_svd", "step_size", "solver_race", "momentum", "newton_basins", "when_to_iterate")
 run = cache(lab.run_experiment)
 
 
@@ -47,7 +48,10 @@ def suggested(tmp_path_factory):
     return tables_of
 
 
-@pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.parametrize(
+    "lesson",
+    [pytest.param(name, marks=pytest.mark.slow) if name in LONG else name for name in LESSONS],
+)
 def test_every_suggested_command_ends_well(lesson, suggested):
     suggested(lesson)
     assert "--set" not in re.sub(r"`pca-lab [^`]+`", "", prose(lesson))  # none is left unrun
@@ -86,6 +90,7 @@ def test_units(suggested):
     assert np.ptp(suggested("units")("centring").angle_deg) < 0.1
 
 
+@pytest.mark.slow
 def test_grad_vs_svd(suggested):
     errors = suggested("grad_vs_svd")("summary").set_index("solver").angle_error_rad
     says("grad_vs_svd", f"{np.degrees(errors.pop('textbook')):.0f}° off")
@@ -94,6 +99,7 @@ def test_grad_vs_svd(suggested):
     assert finer.angle_error_rad.iloc[-1] == pytest.approx(1.1e-8, rel=0.05)
 
 
+@pytest.mark.slow
 def test_step_size(suggested):
     rows = suggested("step_size")("summary").set_index(["solver", "case"]).angle_error_rad
     assert rows["textbook", "the same data × 10"] < 2e-6
@@ -105,6 +111,7 @@ def test_finite_differences(suggested):
     assert abs(np.log10(best[["forward", "central"]] / [1.4e-8, 4.6e-6])).max() < 1
 
 
+@pytest.mark.slow
 def test_solver_race(suggested):
     rough = suggested("solver_race")("race").set_index("solver")
     assert set(rough.index[:2]) == {"lanczos", "lobpcg"} and rough.finished["oja"]
@@ -186,10 +193,13 @@ def test_landscapes(suggested):
     assert after.steps["inverse_variance"] > 10_000 and after.length["negative_variance"] > 10
 
 
+@pytest.mark.slow
 def test_momentum(suggested):
     summary = run("momentum").summary
     wide, narrow = (summary[summary.case == f"κ = {k}"].steps.to_numpy() for k in (100, 400))
     says("momentum", "give {:.1f} and {:.1f}".format(*narrow / wide))
+    critical = summary.query("solver == 'heavy_ball' and case != 'every β'")
+    assert_allclose(critical.steps / critical.predicted_steps, 1.2, atol=0.04)
     ball = summary.query("case == 'every β' and solver == 'heavy_ball'").set_index("beta").steps
     assert ball[0.9] < 2 * ball.min()
     swinging = suggested("momentum")("summary").query("solver == 'heavy_ball'")
@@ -209,6 +219,7 @@ def test_line_search(suggested):
     says("line_search", f"{after['line_search']:.0f} evaluations in place of {searching:.0f}")
 
 
+@pytest.mark.slow
 def test_newton_basins(suggested):
     for name in ("basins_shares", "basins_2_shares"):
         before, after = (
@@ -224,6 +235,10 @@ def test_newton_basins(suggested):
 def test_saddle(suggested):
     power = run("saddle").summary.query("case == 'ever closer' and solver == 'power'")
     assert_allclose(np.diff(power.steps_to_agree), -np.log(10) / np.log(4 / 3), atol=1)
+    descent = run("saddle").summary.query("case == 'ever closer' and solver == 'gradient_descent'")
+    for column, growth in (("steps_to_agree", 7 / 6), ("predicted_steps_to_agree", 8 / 7)):
+        per_decade = -np.diff(descent[column]).mean()
+        assert per_decade == pytest.approx(np.log(10) / np.log(growth), abs=0.3)
     early = suggested("saddle")("summary").query("case == 'past the saddle'")
     assert set(early.status) == {"converged"} and set(early.nearest_component) == {2}
 
@@ -235,6 +250,7 @@ def test_constraint(suggested):
     assert list(ends.nearest_component) == [1, 1, 2]
 
 
+@pytest.mark.slow
 def test_when_to_iterate(suggested):
     wide, narrow = (
         table("sweep").query("`data.d` == 600").set_index("solver").products_median

@@ -14,7 +14,8 @@ from lab.experiment.document import read_document
 
 OWN = """\
 title: Mine
-data: {file: tables/points.csv}
+# Three points.
+data: {file: tables/points.csv}    # in metres
 solvers: [{name: "code/mine.py:climb", expect: {status: converged}}]
 show: [cloud]
 questions:
@@ -98,6 +99,7 @@ def test_a_lecturers_experiment_brings_its_files(tmp_path, monkeypatch):
 
     monkeypatch.chdir("out")
     *_, first, changed, _ = code_cells("mine.ipynb")
+    assert '# Three points.\n    # in metres\n    "data"' in first.source
     names = {}
     exec(first.source, names)
     assert names["outcome"].summary.variance[0] == variance and not names["outcome"].findings
@@ -133,6 +135,7 @@ def test_a_lesson_and_plots_in_a_kernel(course):
     assert [len(shown(cell, "image/png")) for cell in (one, two, mine)] == [1, 2, 1]
 
 
+@pytest.mark.slow
 def test_the_tour_runs(course):
     cells = execute(code_cells(course / "tour.ipynb"), course)
     printed = "".join(output.get("text", "") for cell in cells for output in cell.outputs)

@@ -25,9 +25,12 @@ def verdict_line(summary: pd.DataFrame) -> str:
 
     if not ran:
         line = "No solver applies to this data."
+    elif failed.any() and ran == 1:
+        line = f"{names(failed)} does not agree with the SVD."
     elif failed.any():
         good = ran - failed.sum()
-        line = f"{good:,} of {ran:,} {noun}s agree with the SVD. Not agreeing: {names(failed)}."
+        count = f"{good:,} of {ran:,} {noun}s {'agrees' if good == 1 else 'agree'}"
+        line = f"{count} with the SVD. Not agreeing: {names(failed)}."
     else:
         who = f"All {ran:,} {noun}s agree" if ran > 1 else f"{names(~skipped)} agrees"
         worst = summary["angle_error_rad"].max()

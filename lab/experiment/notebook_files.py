@@ -24,6 +24,9 @@ LINE_LENGTH = 88
 TEXT_KEYS = ("title", "about", "questions")  # these get cells of their own
 COMMAND = re.compile(r"`(pca-lab run [^`]+)`")
 FILE_NAME = re.compile(r"(?P<path>.+\.\w+)(?P<function>:\w+)?")
+COMMENTED_KEY = re.compile(
+    r"^(?P<above>(?:#.*\n)*)(?P<key>\w+):.*?(?P<beside> # .*)?$", re.MULTILINE
+)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -75,7 +78,7 @@ def _lesson(path: Path) -> tuple[list[NotebookNode], list[Path]]:
             "number, predict what the figures will do, and run it again."
         ),
         new_code_cell(
-            f"import lab\n\n{_python(keys, 'experiment = ')}\n"
+            f"import lab\n\n{_commented(keys, path)}\n"
             "outcome = lab.run_experiment(experiment)\noutcome"
         ),
     ]
@@ -84,9 +87,9 @@ def _lesson(path: Path) -> tuple[list[NotebookNode], list[Path]]:
     cells += [
         new_markdown_cell(
             "## The numbers\n\nEvery table of the run is a pandas DataFrame. This one has a row "
-            "for each component of each run."
+            "for each component of each run, and here are its first few."
         ),
-        new_code_cell("outcome.summary"),
+        new_code_cell("outcome.summary.head()"),
     ]
     return cells, companions
 
@@ -138,6 +141,20 @@ def _for_a_notebook(value: Any, folder: Path, found: list[Path]) -> Any:
             found.append(path)
             return path.name + (named["function"] or "")
     return value
+
+
+def _commented(keys: dict[str, Any], path: Path) -> str:
+    """The experiment as Python source, with the comments that the file has on its main keys."""
+    source = path.read_text(encoding="utf-8-sig", errors="replace")
+    comments = {
+        found["key"]: [*found["above"].splitlines(), *filter(None, [found["beside"]])]
+        for found in COMMENTED_KEY.finditer(source)
+    }
+    lines = ["experiment = {"]
+    for key, value in keys.items():
+        lines += [f"    {comment.strip()}" for comment in comments.get(key, [])]
+        lines.append(_python(value, f"{_literal(key)}: ", "    ") + ",")
+    return "\n".join([*lines, "}"])
 
 
 def _python(value: Any, before: str, indent: str = "") -> str:

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from lab.experiment.plan import Plan
 
 MAX_VALUE_LENGTH = 200  # characters: a changed value can be a whole table
+THEORY = (
+    "The rate is the factor by which the angle error shrinks each step, near the answer. At order "
+    "1 that factor is steady; at order 2 each step squares the error, and at order 3 cubes it. "
+    "Products are those of S with a vector. A cell is empty where theory has no formula, or where "
+    "there was nothing to measure."
+)
 
 
 def report_page(outcome: Outcome, figures: Sequence[Section], files: Sequence[str]) -> str:
@@ -122,11 +128,8 @@ def _runs(outcome: Outcome, files: Sequence[str]) -> Iterator[Section]:
     )
     theory = by_case({case: theory_overview(study) for case, study in outcome.studies.items()})
     if len(theory):
-        reading = (
-            "The rate is the factor by which the angle error shrinks each step, near the answer; "
-            "≤ marks a bound. A cell is empty where theory has no formula, or where the run has "
-            "no straight stretch to measure."
-        )
+        has_bound = theory["predicted rate"].str.startswith("≤").any()
+        reading = THEORY + (" A prediction with ≤ is a bound." if has_bound else "")
         yield Section("Theory beside measurement", [reading], table=theory, folded=folded)
 
 
@@ -151,7 +154,7 @@ def _expectations(outcome: Outcome) -> Section:
 
 def _data_line(plan: Plan) -> str:
     data, problem = plan.experiment.data, plan.problems.first
-    source = data.name or (Path(data.file).name if data.file else "Points given in the experiment")
+    source = data.name or (Path(data.file).name if data.file else "The points given")
     first = "" if plan.problems.is_one_data_set else " in the first trial"
     credit = plan.problems.table.credit
     return f"{source}: {problem.n:,} rows of {problem.d:,} variables{first}. {credit}"
