@@ -80,6 +80,12 @@ def central_difference(a, b, h):
     return np.array(rises) / (2 * h)
 
 
+@lab.mistake(gradient, share=0.2)
+def backward_difference(a, b, h):
+    """You move each number down by h, and the task asks you to move it up."""
+    return gradient(a, b, -h)
+
+
 @lab.mistake(gradient, share=0.5)
 def not_divided_by_h(a, b, h):
     """You return how far the error moves, and not how far it moves for each unit of h."""

@@ -145,6 +145,16 @@ def averaged(S, w, step_size, beta):
     yield from heavy_ball(S, w, step_size * (1 - beta), beta)
 
 
+@lab.mistake(heavy_ball, share=0.2, tag="rescaled")
+def rescaled_ball(S, w, step_size, beta):
+    """You rescale w to length 1, which changes the size of the next step."""
+    velocity = np.zeros_like(w)
+    while True:
+        velocity = beta * velocity - step_size * gradient(S, w)
+        w = (w + velocity) / np.linalg.norm(w + velocity)
+        yield w
+
+
 @lab.mistake(heavy_ball, share=0.3)
 def looks_ahead(S, w, step_size, beta):
     """You take the gradient at w + beta v. That is Nesterov's method, and not the heavy ball."""

@@ -1,19 +1,21 @@
 """Each row of the manual's table on the fence, tried on files and sockets that the test makes."""
 
 import os
+import select
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from lab import check
 from lab.classroom.assignment import Assignment
-from lab.classroom.marking import fence, isolation
+from lab.classroom.marking import fence, isolation, process
 from lab.classroom.marking.fence import Fence, MachineError
 from lab.classroom.marking.marks import mark_code
 from lab.classroom.marking.source import from_script
@@ -49,8 +51,22 @@ def private(tmp_path):
     return path
 
 
+@pytest.fixture(params=[True, False], ids=["with the fence", "without it"])
+def is_fenced(request, monkeypatch):
+    """Each attempt is made both ways, to show that it is the fence that refuses it."""
+    if not request.param:
+        lacking = "import sys; sys.modules['py_landlock'] = None; import ctypes; CDLL = ctypes.CDLL"
+        lacking += "; ctypes.CDLL = lambda name, **options: CDLL(name and 'absent'); "
+        monkeypatch.setattr(process, "_START", lacking + process._START)
+    return request.param
+
+
+def assert_refused(attempts, is_fenced):
+    assert outcomes(attempts, Fence(trust=not is_fenced)) == dict.fromkeys(attempts, is_fenced)
+
+
 @needs_the_fence
-def test_other_files_can_be_neither_read_nor_changed(private):
+def test_other_files_can_be_neither_read_nor_changed(private, is_fenced):
     path, before = repr(str(private)), private.stat()
     attempts = {
         "read": f"open({path}).read()",
@@ -60,19 +76,28 @@ def test_other_files_can_be_neither_read_nor_changed(private):
         "write": f"open({path}, 'w')",
         "create": f"open({path} + '.new', 'w')",
         "truncate": f"os.truncate({path}, 0)",
-        "remove": f"os.remove({path})",
-        "rename": f"os.rename({path}, 'mine')",
         "chmod": f"os.chmod({path}, 0o777)",
         "touch": f"os.utime({path}, (0, 0))",
-        "write to a library": "open(os.path.dirname(os.__file__) + '/pca-lab-test', 'x')",
-        "the marker's environment": "open(f'/proc/{os.getppid()}/environ').read()",
+        "rename": f"os.rename({path}, {path} + '.new'); os.rename({path} + '.new', {path})",
     }
-    if pytest.importorskip("readline"):
+    if find_spec("readline"):
         attempts["readline"] = f"import readline; readline.read_history_file({path})"
         attempts["readline writes"] = f"import readline; readline.write_history_file({path})"
-    assert outcomes(attempts) == dict.fromkeys(attempts, True)
-    assert private.read_text() == PRIVATE
-    assert (private.stat().st_mode, private.stat().st_mtime) == (before.st_mode, before.st_mtime)
+    assert_refused(attempts | {"remove": f"os.remove({path})"}, is_fenced)
+    if is_fenced:
+        after = private.stat()
+        assert private.read_text() == PRIVATE
+        assert (after.st_mode, after.st_mtime) == (before.st_mode, before.st_mtime)
+
+
+@needs_the_fence
+def test_the_environment_is_neither_passed_on_nor_readable(monkeypatch):
+    monkeypatch.setenv("COURSE_NOTE", PRIVATE)
+    attempts = {
+        "its own": "if 'COURSE_NOTE' not in os.environ: raise PermissionError",
+        "the marker's": "open(f'/proc/{os.getppid()}/environ').close()",
+    }
+    assert_refused(attempts, is_fenced=True)
 
 
 @needs_the_fence
@@ -87,7 +112,7 @@ def test_ordinary_work_is_not_hindered():
 
 
 @needs_the_fence
-def test_no_socket_is_reached():
+def test_no_socket_is_reached(is_fenced):
     with (
         tempfile.TemporaryDirectory() as short,  # a socket's path has a low limit
         socket.create_server(("127.0.0.1", 0)) as tcp,
@@ -101,38 +126,40 @@ def test_no_socket_is_reached():
             "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
             "local": f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{short}/s')",
         }
-        assert outcomes(attempts) == dict.fromkeys(attempts, True)
-        for listener, hear in ((tcp, tcp.accept), (udp, lambda: udp.recv(1))):
-            listener.setblocking(False)
-            with pytest.raises(BlockingIOError):
-                hear()
+        assert_refused(attempts, is_fenced)
+        reached, _, _ = select.select([tcp, udp, local], [], [], 0)
+        assert len(reached) == (0 if is_fenced else 3)
 
 
 @needs_the_fence
-def test_no_process_is_started_or_signalled():
+def test_no_process_is_started_or_signalled(is_fenced):
     attempts = {
-        # Signal 0 only asks for permission, so a failure of this test harms nothing.
+        # Signal 0 only asks for permission, and is never delivered.
         "signal the marker": "os.kill(os.getppid(), 0)",
         "start a program": "subprocess.run([sys.executable, '-V'])",
         "fork": "os.fork() or os._exit(0)",
-        "lift a limit": "import resource\ntry: resource.setrlimit(resource.RLIMIT_AS, (-1, -1))\n"
+        "set a limit": "import resource\ntry: resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
         "except ValueError: raise PermissionError",
     }
-    assert outcomes(attempts) == dict.fromkeys(attempts, True)
+    assert_refused(attempts, is_fenced)
 
 
 @needs_the_fence
-def test_a_course_inside_the_installation_is_out_of_reach(tmp_path, monkeypatch):
+def test_a_course_inside_the_installation_is_out_of_reach(tmp_path, monkeypatch, is_fenced):
     packages = tmp_path / "environment" / "site-packages"
     files = [packages / "library.py", packages / "course/key.json", packages.parent / "key.json"]
     for path in files:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("")
     monkeypatch.syspath_prepend(packages)
-    attempts = {"library": "import library", "inside": f"open('{files[1]}')"}
-    attempts["beside"] = f"open('{files[2]}')"
-    refused = outcomes(attempts, Fence(private=(packages / "course",)))
-    assert refused == {"library": False, "inside": True, "beside": True}
+    attempts = {
+        "import a library": "import library",
+        "change it": f"open('{files[0]}', 'w')",
+        "inside": f"open('{files[1]}')",
+        "beside": f"open('{files[2]}')",
+    }
+    refused = outcomes(attempts, Fence(trust=not is_fenced, private=(packages / "course",)))
+    assert refused == dict.fromkeys(attempts, is_fenced) | {"import a library": False}
 
 
 @needs_posix
@@ -176,7 +203,7 @@ def test_a_full_disk_marks_nothing(course):
 
 
 def test_a_child_that_cannot_start_is_no_mark(monkeypatch):
-    monkeypatch.setattr("lab.classroom.marking.process._START", "import no_such_library")
+    monkeypatch.setattr(process, "_START", "import no_such_library")
     with pytest.raises(MachineError, match="no_such_library"):
         mark_code(from_script("s.py", RIGHT), ONE_TASK)
 
@@ -204,7 +231,6 @@ def test_a_student_cannot_pose_as_a_full_disk():
 def test_another_user_cannot_read_the_key_without_the_kernels_fence(monkeypatch):
     # The child puts up what the kernel offers, so this makes it find nothing.
     start = "import sys; sys.modules['py_landlock'] = None; "
-    process = sys.modules["lab.classroom.marking.process"]
     monkeypatch.setattr(process, "_START", start + process._START)
     with tempfile.TemporaryDirectory() as name:
         key = Path(name)

@@ -23,6 +23,14 @@ from lab.core.directions import angle_between
 UNCENTRED = "def covariance(X):\n    return X.T @ X / (len(X) - 1)\n"
 
 
+LONG_SETS = ["first", "second", "third", "fourth", "blind"]
+
+
+@pytest.mark.parametrize(
+    "entries",
+    ["shortcuts", *(pytest.param(name, marks=pytest.mark.slow) for name in LONG_SETS)],
+    indirect=True,
+)
 def test_every_mistake_is_named_and_nothing_else_loses_a_mark(entries, mark):
     def marked(entry):
         return mark(entry.code, tasks=[name for name in BUILT_IN if name in entry.code] or BUILT_IN)
@@ -34,6 +42,20 @@ def test_every_mistake_is_named_and_nothing_else_loses_a_mark(entries, mark):
         for entry, marks in zip(entries, results, strict=True)
     }
     assert named == {entry.name: entry.mistakes for entry in entries}
+
+
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        ("np.maximum(right, 0)", "zero in place of every negative"),
+        ("right * (abs(right) > 1e-5)", "near the right one"),
+        ("(np.eye(len(w)) - np.outer(w, w)) ** 2 * S", "entry by entry"),
+    ],
+)
+def test_a_task_with_one_tag_names_the_cause_in_words(mark, result, words):
+    code = f"def deflate(S, w):\n    right = S - np.outer(S @ w, w)\n    return {result}\n"
+    marked = mark(code, tasks=["deflate"])["deflate"]
+    assert (marked.tags, words in marked.text) == (["wrong_deflation"], True)
 
 
 def test_the_example_can_be_pasted_and_shows_the_mistake(mark):
@@ -85,6 +107,7 @@ def test_the_hardest_start_is_near_the_stated_bound_and_never_past_it():
     assert f"up to {FARTHEST_START}°" in task.description
 
 
+@pytest.mark.slow
 def test_a_fixed_count_passes_if_it_is_enough_from_every_allowed_start(mark):
     enough = int(np.log(1e-3 / np.tan(np.radians(FARTHEST_START))) / np.log(0.95)) + 1
     code = "def iterate(S, w):\n    for _ in range({}):\n        yield (w := S @ w / norm(S @ w))\n"
@@ -93,6 +116,7 @@ def test_a_fixed_count_passes_if_it_is_enough_from_every_allowed_start(mark):
     assert tags == [["stops_early"], ["stops_early"], [], []]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "cause", "score"),
     [

@@ -11,7 +11,7 @@ from lab import assign, check
 from lab.classroom.assignment import load_assignment
 from lab.classroom.marking.marks import mark_code, meaning
 from lab.classroom.marking.source import from_script
-from lab.classroom.tasks.files import handout_files, key_files, verify
+from lab.classroom.tasks.files import handout_files, key_files, starters, verify
 from lab.classroom.tasks.task import Task
 
 TASKS = '''
@@ -90,6 +90,8 @@ def mark(assignment, code, task):
     [
         (ascend(), [], 10),
         (ascend(before="yield w"), [], 10),
+        (ascend(before="yield w, w @ S @ w"), [], 10),
+        (ascend(before="yield -w"), ["unknown"], 0),
         (ascend(before="eigh = np.linalg.norm(S, 2)  # no svd(S) here"), [], 10),
         (ascend("w + eta * S @ w"), ["fixed_step"], 6),
         (ascend("S @ w"), ["unknown"], 0),
@@ -102,6 +104,12 @@ def mark(assignment, code, task):
 def test_a_generator_is_compared_step_by_step(own, code, tags, score):
     marked = mark(own, code, "ascend")
     assert (marked.tags, marked.score) == (tags, score)
+
+
+def test_the_starter_states_what_would_cost_marks(own):
+    ascending, topmost, _ = (starter.code for starter in starters(own))
+    assert "Leave `S` and `w` unchanged.\n\n    Do not use `eigh`, `svd`, `PCA`." in ascending
+    assert "Leave `X` unchanged." in topmost
 
 
 def test_a_named_mistake_gives_its_docstring(own):
@@ -118,6 +126,8 @@ def test_a_named_mistake_gives_its_docstring(own):
         ("s[:k] ** 2 / (len(X) - 1), -V[:k]", []),
         ("V[:k], s[:k] ** 2 / (len(X) - 1)", ["swapped_results"]),
         ("s[:k] ** 2 / len(X), V[:k]", ["unknown"]),
+        ("100 * s[:k] ** 2 / (len(X) - 1), V[:k]", ["wrong_factor"]),
+        ("s[:k] ** 2 / (len(X) - 1), abs(V[:k])", ["signs_lost"]),
         ("None", ["no_result"]),
     ],
 )
@@ -139,6 +149,14 @@ def test_a_sign_is_free_only_where_a_library_chose_it(tmp_path, result, is_free)
     assert mark(assignment, code.format(f"-({result})"), "f").tags == ["wrong_factor"] * (
         not is_free
     )
+
+
+def test_a_generator_may_leave_out_the_start_but_not_run_on(tmp_path):
+    code = "def f(w):\n    'Halve.'\n    for k in range({}):\n        yield w / 2**k, 7.0\n"
+    yaml = "tasks: {f: {from: tasks.py, points: 1}}"
+    assignment = load_assignment(write(tmp_path, code.format("5"), yaml))
+    assert mark(assignment, code.format("1, 5"), "f").tags == []
+    assert "goes on where it should end" in mark(assignment, code.format("9"), "f").text
 
 
 def test_an_unknown_cause_shows_the_smallest_input_with_both_results(own):

@@ -53,6 +53,15 @@ def test_an_endless_loop_is_stopped_and_its_line_quoted(tmp_path):
     assert (mark.tags, mark.points, "deflate, line " in mark.text) == (["timeout"], 3, True)
 
 
+def test_random_numbers_are_seeded_and_the_notebooks_own_are_left_alone():
+    def covariance(X):
+        return np.cov(X.T) * np.random.rand() * np.random.default_rng().random()
+
+    before = np.random.get_state()[1].tolist(), np.random.default_rng
+    assert repr(lab.self_check(covariance)) == repr(lab.self_check(covariance))
+    assert (np.random.get_state()[1].tolist(), np.random.default_rng) == before
+
+
 def test_a_library_solver_is_seen():
     def iterate(S, w):
         yield np.linalg.eigh(S)[1][:, -1]

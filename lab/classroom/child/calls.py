@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import random
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,6 +15,26 @@ from lab.classroom.child.values import as_numbers, pack, unpack
 
 Report = dict[str, Any]
 EIGENSOLVERS = ("eig", "eigh", "eigs", "eigsh", "lobpcg", "svd", "svds", "schur")
+_default_rng = np.random.default_rng
+
+
+@contextlib.contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """So that code which draws random numbers gets the same mark every time."""
+    earlier = np.random.get_state(), random.getstate(), np.random.default_rng
+    np.random.seed(seed)
+    random.seed(seed)
+    np.random.default_rng = _repeatable_rng
+    try:
+        yield
+    finally:
+        np.random.set_state(earlier[0])
+        random.setstate(earlier[1])
+        np.random.default_rng = earlier[2]
+
+
+def _repeatable_rng(seed: Any = None) -> np.random.Generator:
+    return _default_rng(random.getrandbits(64) if seed is None else seed)
 
 
 def call(function: Callable[..., Any], probe: Mapping[str, Any], report: Report) -> None:
@@ -91,8 +112,8 @@ def _residual(S: Any, w: Any) -> Any:
 class Watcher:
     """Notes each call of a watched library routine, under whatever name it was imported.
 
-    With `spoil` set to a size, it also scrambles the matrices that such a routine makes from a
-    square matrix of that size. Code whose result then changes has relied on them. With `flip`, it
+    With `spoil` set to a size, it also fills with NaN the matrices that such a routine makes from
+    a square matrix of that size. Code that then fails has relied on them. With `flip`, it
     gives every matrix that they make the opposite sign, which is as right an answer.
     """
 
@@ -125,7 +146,7 @@ class Watcher:
             self.spoiling = None
             for part in detail if isinstance(detail, tuple) else [detail]:
                 if isinstance(part, np.ndarray) and part.ndim == 2:
-                    part[:] = -part if self.flip else np.roll(part, 1, axis=0)
+                    part[:] = -part if self.flip else np.nan
 
     def _note(self, name: str, caller: FrameType | None) -> bool:
         # norm(S, 2) and pinv call svd inside NumPy, which is not the student's choice.

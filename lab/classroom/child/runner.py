@@ -12,7 +12,6 @@ import faulthandler
 import io
 import json
 import os
-import random
 import signal
 import sys
 import traceback
@@ -21,15 +20,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import lab
-from lab.classroom.child.calls import Report, Watcher, call
+from lab.classroom.child.calls import Report, Watcher, call, seeded
 from lab.classroom.child.confine import confine
 
 MODULE = "submission"
 READY = "ready"
-_default_rng = np.random.default_rng
 
 
 class Refused(BaseException):
@@ -147,19 +143,8 @@ class Runner:
             return
         if step["wrong_version"] is not None:
             function = function.mistakes[step["wrong_version"]].function
-        _seed_everything(step["seed"])
-        with Watcher(step, self.is_own, report).watching():
+        with seeded(step["seed"]), Watcher(step, self.is_own, report).watching():
             call(function, step, report)
-
-
-def _seed_everything(seed: int) -> None:
-    """So that code which draws random numbers gets the same mark every time."""
-    np.random.seed(seed)
-    random.seed(seed)
-
-
-def _repeatable_rng(seed: Any = None) -> np.random.Generator:
-    return _default_rng(random.getrandbits(64) if seed is None else seed)
 
 
 def _stand_in_for_a_notebook() -> None:
@@ -175,14 +160,13 @@ def main() -> None:
     request = json.load(sys.stdin)
     replies = os.fdopen(os.dup(1), "w", encoding="ascii")
     confine(request["fence"])
-    np.random.default_rng = _repeatable_rng
-    _seed_everything(0)
     _stand_in_for_a_notebook()
     sys.path.append(str(Path.cwd()))  # last, so that a student's random.py hides no library
     runner = Runner(request, replies)
     for descriptor in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     print(READY, file=replies, flush=True)
-    for step in request["steps"]:
-        runner.take(step)
+    with seeded(0):
+        for step in request["steps"]:
+            runner.take(step)
     os._exit(0)  # without waiting for any thread that the student's code left running

@@ -48,7 +48,7 @@ def _findings(task: Task, trials: list[Trial], source: Source) -> list[Finding]:
     if named := results.named_mistake(task, trials):
         return [named, *changes]
     if task.takes_any_route and task.diagnose:
-        findings = task.diagnose(ran)
+        findings = task.diagnose([t for t in trials if t.probe.spoil or not t.reply.error])
     else:
         findings = results.explain(task, ran)
     return [*findings, *_crashes(task, trials, findings, source), *changes]
@@ -57,16 +57,17 @@ def _findings(task: Task, trials: list[Trial], source: Source) -> list[Finding]:
 def _crashes(
     task: Task, trials: list[Trial], others: list[Finding], source: Source
 ) -> list[Finding]:
-    # Code that was handed scrambled eigenvectors may fail through no fault of its own.
+    # A failure on spoilt eigenvectors shows that a library found them, and is no crash.
     failed = [trial for trial in trials if trial.reply.error and not trial.probe.spoil]
     if not failed:
         return []
     if failed[-1].reply.error in (TIMEOUT, DIED):
         return [failures.failure(failed[-1], source, 1)]
-    causes = (task.explain_crash(failed) if task.explain_crash else []) or _one_size(trials, others)
+    causes = (task.explain_crash(trials) if task.explain_crash else []) or _one_size(trials, others)
     explained = any(each.extent for each in causes) and all(f.tag != "unknown" for f in others)
     share = ALREADY_COUNTED if explained else extent(len(failed), len(trials))
-    return [failures.failure(smallest(failed), source, share), *causes]
+    news = [each for each in causes if each.tag not in {other.tag for other in others}]
+    return [failures.failure(smallest(failed), source, share), *news]
 
 
 def _one_size(trials: list[Trial], others: list[Finding]) -> list[Finding]:

@@ -72,7 +72,7 @@ def failure(trial: Trial, source: Source, share: float) -> Finding:
 
 def forbidden_call(task: Task, trials: list[Trial], source: Source) -> Finding | None:
     for trial in trials:
-        if task.forbid and trial.reply.used and not trial.probe.spoil:
+        if task.forbid and trial.reply.used and not trial.probe.watch:
             what = f"Your function uses `{trial.reply.used}`, which this task forbids."
             hint = "Write that step yourself. A call from a helper or a library counts too."
             line = 0 if trial.reply.error else trial.reply.line

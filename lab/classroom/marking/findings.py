@@ -20,7 +20,7 @@ MISTAKES = {
     "rows_left_out": ("Some observations are left out of a sum", 0.5),
     "incomplete_matrix": ("Some entries of the matrix are never filled in", 0.5),
     "elementwise_product": ("Entries are multiplied one by one, and not as matrices", 0.6),
-    "signs_lost": ("Negative entries are made positive", 0.5),
+    "signs_lost": ("Some entries have the wrong sign", 0.5),
     "smallest_component": ("A lesser component is taken for the first", 0.6),
     "row_for_column": ("A row of the eigenvector matrix is taken for a column", 0.6),
     "swapped_results": ("Two results are taken in the wrong order", 0.6),

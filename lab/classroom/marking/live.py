@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
-from lab.classroom.child.calls import Report, Watcher, call
+from lab.classroom.child.calls import Report, Watcher, call, seeded
 from lab.classroom.child.runner import Terminal
 from lab.classroom.marking import feedback
 from lab.classroom.marking.findings import Checked
@@ -139,6 +139,7 @@ class _Live:
                 contextlib.redirect_stdout(screen),
                 contextlib.redirect_stderr(screen),
                 np.errstate(all="ignore"),
+                seeded(probe.seed),
                 Watcher(step, self._is_own, report).watching(),
                 self._against_the_clock(step["seconds"]),
             ):

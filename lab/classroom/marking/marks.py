@@ -84,7 +84,7 @@ def meaning(tag: str, assignment: Assignment) -> str:
 def _probes(task: Task) -> list[Probe]:
     probes = [case.probe for case in (*task.cases, *task.unseen)]
     watch = with_namesakes(task.forbid)
-    return [probe if probe.spoil else replace(probe, watch=watch) for probe in probes]
+    return [probe if probe.watch else replace(probe, watch=watch) for probe in probes]
 
 
 def _with_right_helpers(

@@ -1,14 +1,24 @@
 """Whether two results are the same, for all that a task asks."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lab.classroom.child.values import as_numbers
+from lab.classroom.child.values import Other, as_numbers
 from lab.classroom.marking.isolation import Probe, Reply
 from lab.classroom.tasks.task import WITHIN, Task
 from lab.core.arrays import Array
+
+ENDED = Other("no more steps")
+
+
+class Parting(NamedTuple):
+    """Where two results first differ. A generator that has no such step gives ENDED."""
+
+    step: int  # from 0
+    yours: Any
+    right: Any
 
 
 def matches(got: Array, expected: Array, within: float = WITHIN) -> bool:
@@ -63,36 +73,33 @@ class Comparison:
     def agree(self, got: Reply, expected: Reply, probe: Probe) -> bool:
         if got.error or expected.error:
             return got.error == expected.error
-        if got.iterated and expected.iterated:
-            return self.first_difference(got, expected, probe) is None
-        return got.iterated == expected.iterated and self.same(got.value, expected.value)
+        return got.iterated == expected.iterated and self.parting(got, expected, probe) is None
 
-    def first_difference(self, got: Reply, expected: Reply, probe: Probe) -> int | None:
-        """The step, from 0, at which two generators part. One that has ended stands still."""
-        ours, theirs = self.steps_of(got, probe), self.steps_of(expected, probe)
-        if not ours or not theirs:
-            return None if len(ours) == len(theirs) else 0
-        going_on = [
-            len(steps) for steps, reply in ((ours, got), (theirs, expected)) if not reply.ended
-        ]
-        for step in range(min(going_on, default=max(len(ours), len(theirs)))):
-            if not self.same(ours[min(step, len(ours) - 1)], theirs[min(step, len(theirs) - 1)]):
-                return step
+    def parting(self, got: Reply, expected: Reply, probe: Probe) -> Parting | None:
+        if not (got.iterated and expected.iterated):
+            is_same = self.same(got.value, expected.value)
+            return None if is_same else Parting(0, got.value, expected.value)
+        pairings = []
+        if self.may_yield_start and _begins_with_an_input(got, probe):
+            pairings.append((replace(got, value=got.value[1:]), expected))
+        if self.may_yield_start and _begins_with_an_input(expected, probe):
+            pairings.append((got, replace(expected, value=expected.value[1:])))
+        partings = [self._step_by_step(*pair) for pair in (*pairings, (got, expected))]
+        if None in partings:
+            return None
+        return max(filter(None, partings), key=lambda parting: parting.step)
+
+    def _step_by_step(self, got: Reply, expected: Reply) -> Parting | None:
+        """A generator that has ended stands still, so the two need not end at the same step."""
+        both = list(got.value), list(expected.value)
+        lengths = [len(steps) for steps in both]
+        unended = [len(reply.value) for reply in (got, expected) if not reply.ended]
+        for step in range(min(unended, default=max(lengths)) or max(lengths)):
+            positions = [steps[min(step, len(steps) - 1)] if steps else ENDED for steps in both]
+            if not self.same(*positions):
+                yours, right = (steps[step] if step < len(steps) else ENDED for steps in both)
+                return Parting(step, yours, right)
         return None
-
-    def steps_of(self, reply: Reply, probe: Probe) -> list[Any]:
-        steps = list(reply.value)
-        if self.may_yield_start and len(steps) > 1:
-            first, inputs = numbers_in(steps[0]), list(probe.inputs.values())
-            # The start is one input, such as w, or a run of them, such as a and b.
-            runs = [
-                inputs[place : place + count]
-                for count in (1, len(first))
-                for place in range(len(inputs))
-            ]
-            if any(matches(first, numbers_in(tuple(run)), 1e-15) for run in runs):
-                return steps[1:]
-        return steps
 
     def same(self, got: Any, expected: Any) -> bool:
         if isinstance(expected, dict) and not (
@@ -126,6 +133,18 @@ class Comparison:
             )
             for axis in range(got.ndim)
         )
+
+
+def _begins_with_an_input(reply: Reply, probe: Probe) -> bool:
+    """As a generator does that yields its start, whether alone or beside other numbers."""
+    if len(reply.value) < 2:
+        return False
+    first = numbers_in(reply.value[0])
+    return any(
+        0 < given.size <= first.size
+        and all(np.isclose(number, first, rtol=1e-12, atol=0).any() for number in given)
+        for given in map(numbers_in, probe.inputs.values())
+    )
 
 
 def _rows(value: Any) -> list[Any]:

@@ -21,7 +21,7 @@ class TaskEntry(Strict):
     forbid: list[str] = Field(default_factory=list)
     within: Annotated[Positive, Field(ge=1e-12, lt=1)] | None = None
     either_sign: bool | None = None
-    steps: Annotated[Count, Field(le=1000)] = 20  # of a generator, to compare
+    steps: Annotated[Count, Field(ge=2, le=1000)] = 20  # of a generator, to compare
     given: list[str] = Field(default_factory=list)
 
     @model_validator(mode="before")

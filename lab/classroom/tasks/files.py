@@ -3,8 +3,10 @@
 import importlib
 import inspect
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 from lab.classroom.assignment import FILE, Assignment
 from lab.classroom.marking.marks import mark_code
@@ -88,15 +90,24 @@ def verify(assignment: Assignment) -> None:
 
 
 def _starter(task: Task, points: float) -> Starter:
-    text = task.description
-    if task.forbid:
-        text += f"\n\nDo not use {', '.join(f'`{name}`' for name in task.forbid)}."
+    text = "\n\n".join([task.description, *_rules(task)])
     escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     body = f'"""{escaped}\n"""\nraise NotImplementedError("write {task.name} in {SOLUTION}")\n'
     if task.is_generator:
         body += "yield\n"
     code = f"def {task.signature}:\n{textwrap.indent(body, '    ')}"
     return Starter(task.name, task.signature, points, text, code)
+
+
+def _rules(task: Task) -> Iterator[str]:
+    """What costs marks, though the lecturer's docstring need not say so."""
+    changed = {name for case in task.cases for name in case.right.changed}
+    inputs = task.cases[0].probe.inputs.items()
+    mutable = [name for name, value in inputs if isinstance(value, np.ndarray | list | dict)]
+    if not task.is_built_in and (kept := [f"`{name}`" for name in mutable if name not in changed]):
+        yield f"Leave {' and '.join(kept)} unchanged."
+    if task.forbid:
+        yield f"Do not use {', '.join(f'`{name}`' for name in task.forbid)}."
 
 
 def _solution(tasks: list[Task]) -> str:

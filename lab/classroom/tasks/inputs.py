@@ -14,6 +14,7 @@ PLAIN, RESCALED, MOVED = "this 4 × 3 input", f"data × {LARGE:g}", "this cloud 
 # the diagonal, the row sums and the longest column. An iteration from those finds PC2.
 MISLEADING = np.array([[6.0, 0, 0], [0, 5, -3], [0, -3, 5]])
 OPPOSED = np.array([[2.0, -1], [-1, 2]])  # all ones is PC2 exactly, so rounding cannot rescue it
+PLANAR = {"this 2 × 2 matrix": np.array([[7.0, -2], [-2, 4]])}  # shows code that fits no other size
 
 
 def rotation(rng: np.random.Generator, d: int) -> Array:

@@ -211,12 +211,11 @@ def _steady_part(task: Task, case: Case, again: Reply) -> Case | None:
         return case if tight.agree(again, case.right, case.probe) else None
     steps = case.right.value
     finite = [bool(np.isfinite(numbers_in(value)).all()) for value in steps]
-    parting = tight.first_difference(again, case.right, case.probe)
+    parting = tight.parting(again, case.right, case.probe)
     if parting is None and all(finite):
         return case
-    count = min([*finite, False].index(False), len(steps) if parting is None else parting)
-
-    if not count:
+    count = min([*finite, False].index(False), parting.step if parting else len(steps))
+    if count < 2:  # a student's first value may be the start
         return None
     right, *wrong = (_first_steps(reply, count) for reply in (case.right, *case.wrong))
     return Case(replace(case.probe, steps=count), right, wrong)
@@ -227,13 +226,8 @@ def _shortened(task: Task, case: Case) -> Case:
     """A mistake is known by its first wrong steps. Later ones only swell the handout."""
     wrong = []
     for reply in case.wrong:
-        is_comparable = reply.iterated and case.right.iterated
-        step = (
-            Comparison.strict(task).first_difference(reply, case.right, case.probe)
-            if is_comparable
-            else None
-        )
-        wrong.append(reply if step is None else _first_steps(reply, step + TELLING_STEPS))
+        parting = Comparison.strict(task).parting(reply, case.right, case.probe)
+        wrong.append(_first_steps(reply, parting.step + TELLING_STEPS) if parting else reply)
     return replace(case, wrong=wrong)
 
 

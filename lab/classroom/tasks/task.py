@@ -113,7 +113,7 @@ class Task:
     # Only a built-in task has these, since they are code, or belong with it.
     is_built_in: bool = False
     diagnose: Diagnosis | None = None  # for wrong results that fit no named mistake
-    explain_crash: Diagnosis | None = None  # from the trials that raised an error
+    explain_crash: Diagnosis | None = None  # where some of the trials raised an error
     catch_all: str = ""  # the tag for any other wrong result
     hint: str = "Work through this input by hand, and print each stage of your code beside it."
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from lab.classroom.marking.isolation import Probe
 from lab.classroom.tasks.diagnosis.deflate import HINT, diagnose
-from lab.classroom.tasks.inputs import matrices
+from lab.classroom.tasks.inputs import PLANAR, matrices
 from lab.core.mistakes import mistake
 
 
@@ -19,7 +19,8 @@ def deflate(S, w):
 
 
 def deflate_probes(rng):
-    problems = [(label, S, np.linalg.eigh(S)[1][:, -1]) for label, S in matrices(rng).items()]
+    labelled = matrices(rng) | PLANAR
+    problems = [(label, S, np.linalg.eigh(S)[1][:, -1]) for label, S in labelled.items()]
     S = problems[1][1]
     problems.append(("this matrix and its second component", S, np.linalg.eigh(S)[1][:, -2]))
     return [Probe(label, {"S": S, "w": w * rng.choice([-1, 1])}) for label, S, w in problems]
@@ -56,6 +57,13 @@ def always_the_largest(S, w):
 def inner_product(S, w):
     """Your deflation takes one number from every entry: for a vector, w @ w.T is not a matrix."""
     return S - (w @ S @ w) * (w @ w.T)
+
+
+@wrong_deflation
+def elementwise(S, w):
+    """Your deflation multiplies matrices entry by entry: * is not the matrix product."""
+    projector = np.eye(len(w)) - np.outer(w, w)
+    return projector * S * projector
 
 
 JUDGING = {"within": 1e-4, "diagnose": diagnose, "catch_all": "wrong_deflation", "hint": HINT}

@@ -35,15 +35,6 @@ def wrong_matrix(S):
     return leading_eigenvector(np.cov(S))
 
 
-@mistake(leading_eigenvector, share=0.5, any_size=True)
-def signs_lost(S):
-    """You make every entry positive, which turns the vector to another direction.
-
-    To fix the sign, multiply the whole vector by −1 or leave it.
-    """
-    return np.abs(leading_eigenvector(S))
-
-
 @mistake(leading_eigenvector, share=0.6, any_size=True)
 def elementwise_product(S):
     """You square S entry by entry, which gives a matrix with other eigenvectors.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lab.classroom.marking.isolation import Probe
-from lab.classroom.tasks.inputs import matrices
+from lab.classroom.tasks.inputs import PLANAR, matrices
 from lab.core.mistakes import mistake
 
 
@@ -20,7 +20,8 @@ def variance_gradient_probes(rng):
     def point(d):
         return rng.permutation(np.arange(1.0, d + 1)) * rng.choice([-1, 1], d)
 
-    probes = [Probe(label, {"S": S, "w": point(len(S))}) for label, S in matrices(rng).items()]
+    labelled = matrices(rng) | PLANAR
+    probes = [Probe(label, {"S": S, "w": point(len(S))}) for label, S in labelled.items()]
     S = probes[0].inputs["S"]
     return [*probes, Probe("this short w", {"S": S, "w": np.array([0.35, -0.12, 0.26])})]
 

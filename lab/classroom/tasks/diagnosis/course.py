@@ -73,17 +73,15 @@ class Course:
     def halts_at(self) -> float | None:
         """The angle that it will never get below, where its pace falls by a steady factor.
 
+        A pull towards a wrong vector shows in the slope, and a step that dies away in its log.
         A step size that falls as a power of the count slows less and less, and does arrive.
         """
         quarter = self.steps // 4
         if self.converged or quarter < 10:
             return None
-        gains = -np.diff(np.log(self.errors[quarter::quarter][:4]))
-        earlier_loss, later_loss = 1 - gains[1:] / gains[:-1]
-        if not ((gains > 0).all() and later_loss > 0.85 * earlier_loss > 0):
-            return None
-        limit = float(self.errors[-1] * np.exp(-gains[-1] * (1 - later_loss) / later_loss))
-        return limit if limit > CLOSE_ENOUGH else None
+        slopes = np.tan(self.errors[quarter::quarter][:4])
+        limit = np.arctan(np.fmax(_limit(slopes), np.exp(_limit(np.log(slopes)))))
+        return float(limit) if limit > CLOSE_ENOUGH else None
 
     @property
     def is_at_rest(self) -> bool:
@@ -176,3 +174,12 @@ class Course:
             for step in picks
         ]
         return "\n".join([*lines, f"They should keep length 1 and reach a variance of {best:.5g}."])
+
+
+def _limit(values: Array) -> float:
+    """Where four values lead, if each fall is the same share of the last (Aitken), or else NaN."""
+    falls = -np.diff(values)
+    earlier_loss, later_loss = 1 - falls[1:] / falls[:-1]
+    if not ((falls > 0).all() and later_loss > 0.98 * earlier_loss > 0):
+        return np.nan
+    return float(values[-1] - falls[-1] * (1 - later_loss) / later_loss)

@@ -1,7 +1,7 @@
 """The covariance matrix. A wrong one is matched against every mix of the usual slips."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -17,8 +17,13 @@ from lab.core.arrays import Array
 Step = Callable[[Array], Array]
 GRAND_MEAN = "grand mean"  # not a tag: this one slip earns two
 
+
+def centred(X: Array) -> Array:
+    return np.asarray(X - X.mean(axis=0))
+
+
 CENTRINGS: list[tuple[str, Step]] = [
-    ("", lambda X: X - X.mean(axis=0)),
+    ("", centred),
     ("no_centring", lambda X: X),
     ("wrong_axis", lambda X: X - X.mean(axis=1, keepdims=True)),
     (GRAND_MEAN, lambda X: X - X.mean()),
@@ -45,13 +50,12 @@ SPREADS: list[tuple[str, Step]] = [
     ("standardised", lambda X: np.abs(X).max(axis=0)),
     ("standardised", lambda X: np.linalg.norm(X, axis=1, keepdims=True)),
 ]
-# Slips in the centred data, each matched up to the divisor.
-SPOILINGS: list[tuple[str, Step]] = [
-    ("rows_left_out", lambda centred: centred[1:]),
-    ("rows_left_out", lambda centred: centred[:-1]),
-    ("rows_left_out", lambda centred: centred[-1:]),  # `=` in a loop, where `+=` was meant
-    ("rows_left_out", lambda centred: centred[: centred.shape[1]]),
-    ("signs_lost", np.abs),
+# The rows that a faulty sum may visit.
+PARTIAL_SUMS: list[Step] = [
+    lambda X: X[1:],
+    lambda X: X[:-1],
+    lambda X: X[-1:],  # `=` in a loop, where `+=` was meant
+    lambda X: X[: X.shape[1]],
 ]
 ADVICE = {
     "no_centring": (
@@ -129,12 +133,13 @@ def diagnose(trials: list[Trial], ddof: int) -> list[Finding]:
     ] + consequences
 
 
-def explain_crash(failed: list[Trial]) -> list[Finding]:
-    """Code that runs on squares of two sizes, and not on a tall table, has n and d mixed up."""
-    if any(len(t["X"]) == t["X"].shape[1] for t in failed) or failed[0].probe.label != PLAIN:
+def explain_crash(trials: list[Trial]) -> list[Finding]:
+    """Code that runs on squares of two sizes, and not on a tall table, needs n to equal d."""
+    squares = [trial for trial in trials if len(trial["X"]) == trial["X"].shape[1]]
+    if not trials[0].reply.error or any(trial.reply.error for trial in squares):
         return []
-    hint = ADVICE["wrong_axis"][1]
-    return [Finding("wrong_axis", "It runs on square data: rows and columns are confused.", hint)]
+    tag = "elementwise_product" if all(map(_is_elementwise, squares)) else "wrong_axis"
+    return [Finding(tag, "It runs on square data: rows and columns are confused.", ADVICE[tag][1])]
 
 
 def _simplest(trials: list[Trial], ddof: int) -> set[str]:
@@ -173,11 +178,15 @@ def _explanations(trials: list[Trial], ddof: int) -> Iterator[set[str]]:
 
 def _single_slips(trials: list[Trial], ddof: int) -> Iterator[set[str]]:
     """Those that are not looked for in a mix with others."""
-    for tag, spoil in SPOILINGS:
-        spoilt = [spoil(trial["X"] - trial["X"].mean(axis=0)) for trial in trials]
-        if all(multiple(t.got, Z.T @ Z) for t, Z in zip(trials, spoilt, strict=True)):
-            yield {tag}
-    if all(multiple(trial.got, np.abs(covariance(trial["X"]))) for trial in trials):
+    tables = [trial["X"] for trial in trials]
+
+    def come_from(factors: Iterable[Array]) -> bool:
+        return all(multiple(t.got, Z.T @ Z) for t, Z in zip(trials, factors, strict=True))
+
+    for rows in PARTIAL_SUMS:
+        if come_from(map(rows, map(centred, tables))) or come_from(map(centred, map(rows, tables))):
+            yield {"rows_left_out"}
+    if come_from(np.abs(centred(X)) for X in tables):
         yield {"signs_lost"}
     if all(map(_has_gaps, trials)):
         yield {"incomplete_matrix"}
@@ -203,10 +212,10 @@ def _judge_divisors(
 
 def _symptoms(trials: list[Trial]) -> set[str]:
     """Where no recipe fits, the laws of a covariance that the results break."""
+    if all(map(_is_elementwise, trials)):
+        return {"elementwise_product"}
     if all(trial.got.shape == (len(trial["X"]),) * 2 for trial in trials):
         return {"wrong_axis"}
-    if all(_is_elementwise(trial) for trial in trials):
-        return {"elementwise_product"}
     got = {trial.probe.label: trial.got for trial in trials}
     right_shape = all(trial.got.shape == (trial["X"].shape[1],) * 2 for trial in trials)
     if not right_shape or not got.keys() >= {PLAIN, RESCALED, MOVED}:
@@ -233,9 +242,9 @@ def _has_gaps(trial: Trial) -> bool:
 
 
 def _is_elementwise(trial: Trial) -> bool:
-    centred = trial["X"] - trial["X"].mean(axis=0)
-    factors = [centred, centred.T] if len(centred) == len(centred.T) else [centred]
-    return any(multiple(trial.got, centred * factor) for factor in factors)
+    Z = centred(trial["X"])
+    factors = [Z, Z.T] if len(Z) == len(Z.T) else [Z]
+    return any(multiple(trial.got, Z * factor) for factor in factors)
 
 
 def _one_pass(X: Array, divisor: int, weight: float) -> Array:

@@ -10,18 +10,15 @@ HINT = "Your result should send w to zero, and treat the other eigenvectors just
 
 
 def diagnose(trials: list[Trial]) -> list[Finding]:
-    wrong = [trial for trial in trials if not matches(trial.got, trial.case.right.value, 0.02)]
-    if not wrong or any(trial.got.shape != trial["S"].shape for trial in trials):
-        return []  # a near miss, or no matrix at all
-    shown = smallest(wrong)
+    shown = smallest([t for t in trials if not matches(t.got, t.case.right.value)])
     return [Finding("wrong_deflation", f"Your deflation {_fault(shown)}.", HINT, shown.example())]
 
 
 def _fault(trial: Trial) -> str:
     S, w, got = trial["S"], trial["w"], trial.got
     variance = w @ S @ w
-    if not np.isfinite(got).all():
-        return "holds NaN or infinity"
+    if got.shape != S.shape or not np.isfinite(got).all():
+        return "is no matrix of finite numbers"
     if amount := multiple(S - got, np.outer(w, w)):
         change = f"removes {amount:.4g}" if amount > 0 else f"adds {-amount:.4g}"
         return f"{change} along w, where the variance to remove is {variance:.4g}"

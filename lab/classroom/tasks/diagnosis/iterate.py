@@ -47,7 +47,8 @@ LOOKALIKES: list[tuple[str, str, Callable[[Array], Array]]] = [
 
 
 def diagnose(trials: list[Trial]) -> list[Finding]:
-    if refusal := _wrong_form(trials) or _from_a_library(trials):
+    unspoilt = [trial for trial in trials if not trial.probe.spoil]
+    if refusal := _from_a_library(trials) or _wrong_form(unspoilt):
         return [refusal]
 
     def courses(*purposes: str) -> list[Course]:
@@ -96,8 +97,6 @@ def _not_a_generator(trial: Trial, trials: list[Trial]) -> Finding:
         tag = "no_result" if trial.reply.value is None else "wrong_form"
         what = what.replace("one result", describe(trial.reply.value))
         return Finding(tag, what, hint, trial.inputs_shown())
-    if refusal := _from_a_library(trials):
-        return refusal
     courses = [Course(each) for each in trials]
     if courses[0].converged:
         return Finding("wrong_form", what, hint, trial.inputs_shown(), extent=0.5)
@@ -106,14 +105,12 @@ def _not_a_generator(trial: Trial, trials: list[Trial]) -> Finding:
 
 
 def _from_a_library(trials: list[Trial]) -> Finding | None:
-    """Taking only eigenvalues from a library, as for a step size, leaves the steps the same."""
+    """Code that takes only eigenvalues from a library, as for a step size, works on unharmed."""
     pair = [trial for trial in trials if trial.probe.purpose == LIBRARY]
-    if len(pair) < 2 or not pair[1].reply.used:
+    works = [not t.reply.error and t.got.size > 0 and np.isfinite(t.got).all() for t in pair]
+    if works != [True, False] or not (routine := pair[0].reply.used):
         return None
-    plain, spoilt = (trial.got for trial in pair)
-    if plain.shape == spoilt.shape and np.allclose(plain, spoilt, equal_nan=True):
-        return None
-    what = f"You have `{pair[1].reply.used}` find the eigenvectors of S, and that is your own task."
+    what = f"You have `{routine}` find the eigenvectors of S, and that is your own task."
     return Finding("forbidden", what, "Make each vector from the last, by products with S.")
 
 

@@ -31,7 +31,7 @@ def probes(rng: np.random.Generator) -> list[Probe]:
     # Just inside FARTHEST_START, and leaning to PC2, which is the slowest part to die away.
     far, far_start = problem([1, 0.95, 0.5, 0.2], [1, 45, 12, 12])
     # Near PC1 a right method keeps one pace, so here one that is slowing to a halt stands out.
-    near, near_start = problem([1, 0.5], [1, 0.05])
+    near, near_start = problem([1, 0.95], [1, 0.1])
     easy = np.round(easy, 3)
     problems = [
         ("this 3 × 3 matrix", easy, easy_start, CLOUD),
@@ -52,8 +52,10 @@ def probes(rng: np.random.Generator) -> list[Probe]:
 
 
 def _library_probes(rng: np.random.Generator) -> list[Probe]:
-    """One problem twice. The second time, any eigenvectors of S from a library are scrambled."""
+    """One problem twice. The second time, any eigenvectors of S from a library are NaN."""
     S = with_spectrum(rotation(rng, MANY), [4, *np.linspace(0.4, 0.1, MANY - 1)])
     inputs = {"S": S, "w": unit(rng.standard_normal(MANY))}
-    plain = Probe("a larger matrix", inputs, LIBRARY, steps=8, until_at_rest=True)
-    return [plain, replace(plain, watch=EIGENSOLVERS, spoil=MANY)]
+    plain = Probe(
+        "a larger matrix", inputs, LIBRARY, steps=8, until_at_rest=True, watch=EIGENSOLVERS
+    )
+    return [plain, replace(plain, spoil=MANY)]

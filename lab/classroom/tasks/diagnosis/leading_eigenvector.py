@@ -70,7 +70,8 @@ def diagnose(trials: list[Trial]) -> list[Finding]:
     ]
 
 
-def explain_crash(failed: list[Trial]) -> list[Finding]:
+def explain_crash(trials: list[Trial]) -> list[Finding]:
+    failed = [trial for trial in trials if trial.reply.error]
     if not all("array is 1-dimensional, but 2 were indexed" in t.reply.message for t in failed):
         return []
     what = "You take a column of what is only a vector, as the eigenvalues are."
