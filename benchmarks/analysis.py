@@ -135,7 +135,6 @@ def whole_command(sizes: Sequence[tuple[int, int]] = TABLES) -> Iterator[Result]
                 process("-m", "lab.analyze", path, "--out", Path(folder, "results")),
                 process(script, path, folder),
                 rounds=3,
-                warm_up=False,
             )
             peer = "a script of pandas, scikit-learn and matplotlib"
             yield Result(f"analyze, {n:,} × {d:,} CSV", ours, peer, theirs, must=1.5, aim=3)

@@ -82,11 +82,18 @@ def _analysis(arguments: argparse.Namespace) -> Analysis:
 
 
 def _analysis_while_loading(arguments: argparse.Namespace) -> Analysis:
-    """A second core reads a large file in about the time that the report's libraries load."""
+    """A second core analyses a large file in about the time that the report's libraries load."""
     from lab.core.second_core import meanwhile
 
-    with meanwhile(lambda: _analysis(arguments)) as analysis:
-        for module in ("pandas", "scipy.linalg", "rich.table", "lab.pages.report"):
+    def analyse_and_advise() -> Analysis:
+        from lab.analysis.advice import rules
+
+        analysis = _analysis(arguments)
+        rules(analysis)  # the analysis keeps what this finds
+        return analysis
+
+    with meanwhile(analyse_and_advise) as analysis:
+        for module in ("pandas", "rich.table", "lab.pages.report"):
             import_module(module)
         if not arguments.no_plots:
             canvas = import_module("lab.report.canvas")

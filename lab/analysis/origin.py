@@ -1,6 +1,6 @@
 """The table behind an analysis, as far as the results need it: its labels, rows and columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -62,3 +62,15 @@ class Origin:
         whole = np.tile(self.first_row, (len(rows), 1))
         whole[:, np.isin(self.names, variables)] = rows
         return whole
+
+
+def is_one_row(given: Any) -> bool:
+    if isinstance(given, list | tuple):
+        return bool(given) and all(map(np.isscalar, given))
+    return getattr(given, "ndim", None) == 1
+
+
+def for_one_row(of_rows: Callable[[Any], Any], row: Any) -> Any:
+    if hasattr(row, "to_frame"):  # a Series
+        return of_rows(row.to_frame().T.infer_objects()).iloc[0]
+    return of_rows([row])[0]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from lab.analysis import parallel, retention
 from lab.analysis.cautions import find_cautions
-from lab.analysis.origin import Origin
+from lab.analysis.origin import Origin, for_one_row, is_one_row
 from lab.core.arrays import EPS, Array
 from lab.core.errors import InputError
 from lab.core.inputs import as_matrix
@@ -94,9 +93,13 @@ class Analysis:
     @cached_property
     def lost_spread(self) -> Array:
         """For each variable and k, the standard deviation of what is lost, in the data's units."""
-        squares = self.complete.components.T**2 * self.complete._variances
-        lost = tail_sums(squares)[:, 1 : self.k + 1]
-        return np.asarray(np.sqrt(lost) * self.problem.scales[:, None])
+        whole = self.complete
+        lost = np.zeros((whole.k, self.problem.d))
+        for last in reversed(range(1, whole.k)):  # from the small end, which rounding would lose
+            lost[last - 1] = lost[last] + whole._variances[last] * whole.components[last] ** 2
+        spread = np.sqrt(lost[: self.k], out=lost[: self.k])
+        spread *= self.problem.scales
+        return np.asarray(spread.T)
 
     @cached_property
     def loadings(self) -> Array:
@@ -203,8 +206,8 @@ class Analysis:
     def transform(self, X: Any) -> Any:
         """The scores of new rows, or of one row. A DataFrame's columns are found by name."""
         self._need_rows()
-        if _is_one_row(X):
-            return _for_one_row(self.transform, X)
+        if is_one_row(X):
+            return for_one_row(self.transform, X)
         rows = self.origin.new_rows(X, self.variables)
         scores = self.problem.centre(rows) @ self.components.T * self._score_factors
         return self._labelled(scores, X.index if is_frame(X) else None)
@@ -212,8 +215,8 @@ class Analysis:
     def inverse_transform(self, scores: Any) -> Any:
         """Rows in the data's units, rebuilt from the first few scores, or from those named."""
         self._need_rows()
-        if _is_one_row(scores):
-            return _for_one_row(self.inverse_transform, scores)
+        if is_one_row(scores):
+            return for_one_row(self.inverse_transform, scores)
         given = as_matrix(scores)
         places = list(range(given.shape[1]))
         if len(places) > self.k:
@@ -292,15 +295,3 @@ class Analysis:
 
 def _ratio(top: Array, bottom: Array) -> Array:
     return np.asarray(np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0))
-
-
-def _is_one_row(given: Any) -> bool:
-    if isinstance(given, list | tuple):
-        return bool(given) and all(map(np.isscalar, given))
-    return getattr(given, "ndim", None) == 1
-
-
-def _for_one_row(of_rows: Callable[[Any], Any], row: Any) -> Any:
-    if hasattr(row, "to_frame"):  # a Series
-        return of_rows(row.to_frame().T.infer_objects()).iloc[0]
-    return of_rows([row])[0]

@@ -17,6 +17,7 @@ ROWS_AT_ONCE = 50_000
 # A spreadsheet may be set to begin a new cell at a semicolon or a tab, too.
 _BEFORE_A_FORMULA = re.compile(r"(?<![^;\t])(?= *[=+\-@])|^(?=\s+[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_NEEDS_CARE = re.compile(r'[",;\t\r\n=+\-@]')
 
 
 def write_csv(path: Path, table: Tabular) -> None:
@@ -38,7 +39,9 @@ def _is_ascii(values: Array) -> bool:
 
 def _cells(values: Array) -> list[str]:
     if values.dtype.kind not in "fiu":
-        return list(map(_cell, values.tolist()))
+        cells = values.tolist()
+        is_plain = set(map(type, cells)) == {str} and not _NEEDS_CARE.search(" ".join(cells))
+        return cells if is_plain else list(map(_cell, cells))
     # The same shortest exact digits as repr gives, many times faster.
     cells = to_json(values.tolist()).decode()[1:-1].split(",")
     odd = np.flatnonzero(~np.isfinite(values))

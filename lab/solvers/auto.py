@@ -33,6 +33,7 @@ def auto(problem: Problem, k: int) -> Eigenpairs:
         variances, scores = leading_eigenpairs(blocks.gram(), k)
         if survive_squaring(variances, k):
             components = blocks.weigh_rows(scores)
-            return variances[:k], components / np.linalg.norm(components, axis=1, keepdims=True)
+            components /= np.sqrt(np.vecdot(components, components))[:, None]
+            return variances[:k], components
         singular_values, components = svd_without_u(problem.centred)
     return singular_values[:k] ** 2 / problem.divisor, components[:k]

@@ -23,13 +23,9 @@ def read_in_bulk(layout: Layout, options: ReadingOptions) -> tuple[list[str], in
     lines = [*layout.source.lines[number - 1 :]]
     while lines and not lines[-1]:
         lines.pop()
-    if (
-        options.skip_rows
-        or options.decimal
-        or separator not in (",", "\t")
-        or not plain
-        or not lines
-    ):
+    if options.skip_rows or options.decimal or separator not in (",", "\t"):
+        return None
+    if not plain or not lines:
         return None
     start, after = plain[0], layout.width - plain[-1] - 1
     values, sides = np.empty((len(lines), plain[-1] + 1 - start)), []
@@ -49,7 +45,9 @@ def read_in_bulk(layout: Layout, options: ReadingOptions) -> tuple[list[str], in
             values[top : top + height] = block.reshape(len(batch), values.shape[1])
         except ValueError:
             return None
-    if not -1e15 < values.min() <= values.max() < 1e15:  # a float would round a longer id
+    # A float would round a longer id, and a row with no number at all may be a blank or a remark.
+    lows, highs = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    if not -1e15 < lows.min() <= highs.max() < 1e15:
         return None
     layout.row_numbers += range(number, number + len(lines))
     return list(map("\0".join, zip(*sides, strict=True))), start, values

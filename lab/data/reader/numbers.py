@@ -85,7 +85,11 @@ def is_word(cell: str) -> bool:
 
 def json_numbers(text: str) -> Array:
     """Most numbers are valid JSON, which is read far faster. Raises ValueError for any other."""
-    values = _JSON.validate_json(f"[{text}]")
+    try:
+        values = _JSON.validate_json(f"[{text}]")
+    except ValueError:
+        cells = ["NaN" if cell in MISSING else cell for cell in text.split(",")]
+        values = _JSON.validate_json(f"[{','.join(cells)}]")
     return np.fromiter(values, float, len(values))
 
 

@@ -28,7 +28,7 @@ class Column:
 
     def cells(self) -> list[str]:
         if not self.text:
-            return [str(value).removesuffix(".0") for value in self.values]
+            return [str(value).removesuffix(".0").replace("nan", "") for value in self.values]
         return [cell.strip() for cell in self.text.split("\0")]
 
 
