@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,6 +75,8 @@ def _table(arguments: argparse.Namespace) -> "Answer | None":
         return None
     options = {name: getattr(arguments, name) for name in READING_OPTIONS}
     table = read_table(arguments.table, keep_gaps=True, spelling="flags", **options)
+    if arguments.export and (arguments.columns or arguments.exclude):
+        table = replace(table, labels={})  # whoever leaves columns out must not publish them
     return for_page(table, Path(arguments.table).name)
 
 

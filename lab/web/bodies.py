@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     Json,
+    PositiveInt,
     StrictBool,
     StrictInt,
     StrictStr,
@@ -120,6 +121,7 @@ class Setup(Strict):
 
 
 Typed = Annotated[list[str], BeforeValidator(names)] | None
+TypedRows = Annotated[list[PositiveInt], BeforeValidator(names)] | None
 
 
 class Reading(ReadingOptions):
@@ -130,6 +132,8 @@ class Reading(ReadingOptions):
     exclude: Typed = None
     include: Typed = None
     missing: Typed = None
+    skip_rows: TypedRows = None
+    keep_rows: TypedRows = None
     answers: Json[list[dict[str, Any]]] | None = None  # the options of each button pressed so far
 
 

@@ -1,5 +1,6 @@
 """What the exported site's worker calls, in place of the server's routes."""
 
+import sys
 from functools import cache
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -27,6 +28,8 @@ def respond(path: str, body: bytes, code: str) -> str:
         return jobs.answer(route, body, dict(parse_qsl(query)), built_in() + written).decode()
     except InputError as error:
         return encode(jobs.refusal(error)).decode()
+    finally:
+        sys.stdout.flush()  # the page shows what was printed, even without a newline
 
 
 @cache

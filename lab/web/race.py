@@ -5,13 +5,17 @@ from typing import Any
 import numpy as np
 
 from lab.core.directions import unit
-from lab.core.errors import inside, unknown
-from lab.engine.fit import Fit, solve
+from lab.core.errors import InputError, inside, unknown
+from lab.engine.fit import solve
+from lab.engine.plane import Plane
+from lab.engine.starts import check_start
 from lab.solvers.registry import Solver
 from lab.web.bodies import Race, Rules
 from lab.web.entrants import Own, entrants, is_optimiser, reference
 from lab.web.geometry import Answer, backdrop, plane_of
 from lab.web.surface import describe_surface
+
+NO_RUN: Answer = {"steps": 0, "step": [], "path": [], "error": [], "predicted_error": []}
 
 
 def line_up(rules: Rules, own: Own) -> dict[str, tuple[Solver, dict[str, Any]]]:
@@ -33,41 +37,41 @@ def line_up(rules: Rules, own: Own) -> dict[str, tuple[Solver, dict[str, Any]]]:
 
 def describe_race(race: Race, own: Own) -> Answer:
     plane, rules = plane_of(race.cloud), race.rules
-    chosen = line_up(rules, own)
     with inside("rules"):
+        check_start(rules.start, plane.problem)
         surface = describe_surface(plane, rules.objective)
-        fits = {
-            name: solve(plane.problem, solver, start=rules.start, **options)
-            for name, (solver, options) in chosen.items()
-        }
-    return backdrop(plane) | {
-        "best": None if plane.tied else plane.components[0],
-        "surface": surface,
-        "runs": [_run(name, fit, plane.tied) for name, fit in fits.items()],
-    }
+    runs = [
+        {"solver": name} | NO_RUN | _run(plane, solver, start=rules.start, **options)
+        for name, (solver, options) in line_up(rules, own).items()
+    ]
+    best = None if plane.tied else plane.components[0]
+    return backdrop(plane) | {"best": best, "surface": surface, "runs": runs}
 
 
-def _run(name: str, fit: Fit, tied: bool) -> Answer:
-    history = fit.history
+def _run(plane: Plane, solver: Solver, **options: Any) -> Answer:
+    try:
+        fit = solve(plane.problem, solver, **options)
+    except InputError as error:  # the others race without it
+        return {"status": "error", "reason": str(error)}
+    history, summary = fit.history, fit.summary
     path = np.column_stack([history["w1"], history["w2"]])
     with np.errstate(invalid="ignore"):  # a diverged iterate has no direction
         directions = unit(path)
-    wrong = "" if fit.verdict == "agrees" else f", {fit.verdict}"
     run = {
-        "solver": name,
-        "objective": fit.summary["objective"][0],
-        "steps": fit.steps,
-        "outcome": fit.status + wrong,
+        "objective": summary["objective"][0],
+        "status": fit.status,
+        "verdict": fit.verdict,
         "reason": fit.reason,
+        "steps": fit.steps,
         "step": history["step"],
         "path": path,
         "directions": directions,
         "error": history["angle_error_rad"],
     }
-    if tied:  # every direction is an answer, so no error shrinks at any rate
-        return run | {"measured_rate": None, "predicted_rate": None, "predicted_error": []}
+    if plane.tied:  # every direction is an answer, so no error shrinks at any rate
+        return run
     return run | {
-        "measured_rate": fit.summary["measured_rate"][0],
-        "predicted_rate": fit.summary["predicted_rate"][0],
+        "measured_rate": summary["measured_rate"][0],
+        "predicted_rate": summary["predicted_rate"][0],
         "predicted_error": history["predicted_error_rad"],
     }

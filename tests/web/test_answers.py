@@ -3,9 +3,10 @@ import pytest
 from pytest import approx
 
 import lab
-from lab.web.bodies import MAX_POINTS, MAX_STEPS, Cloud
-from lab.web.entrants import entrants
+from lab.web.bodies import MAX_POINTS, MAX_STEPS, Cloud, Race
+from lab.web.entrants import entrants, written_solvers
 from lab.web.geometry import plane_of
+from lab.web.race import describe_race
 from lab.web.surface import describe_surface
 
 RULES = {"solvers": ["power"], "start": [-2, 2]}
@@ -161,12 +162,24 @@ def test_bad_rules_are_refused(client, cloud_a, change, field):
     assert (response.status_code, response.json()["field"]) == (422, field)
 
 
+def test_an_own_solver_that_cannot_start_leaves_the_others_racing(cloud_a):
+    own = written_solvers("def f(S, w, eta): yield w\ndef g(S, w): yield S @ w")
+    rules = RULES | {"solvers": ["yours.py:f", "yours.py:g"]}
+    refused, raced = describe_race(Race(cloud=cloud(cloud_a), rules=rules), own)["runs"]
+    assert refused["status"] == "error" and "'eta'" in refused["reason"]
+    assert raced["path"][1] == approx(np.cov(cloud_a.T) @ RULES["start"])
+
+
 def test_an_upload_takes_the_readers_options(client):
     text = "a\tb\tc\n1\t2\t3\n2\t?!\t500\n4\t1\t9\n"
     assert "'?!'" in client.post("explorer/table", content=text).json()["detail"]
     table = client.post("explorer/table?exclude=b", content=text).json()
     assert table["rows"] == [[1, 3], [2, 500], [4, 9]]
     assert "standardise" in table["notes"][-1]
+    assert client.post("explorer/table?skip_rows=3", content=text).json()["rows"] == [
+        [1, 2, 3],
+        [4, 1, 9],
+    ]
     assert "two columns" in client.post("explorer/table?columns=a", content=text).json()["detail"]
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from lab import explore
-from lab.web.export import runtime
+from lab.web.export import runtime, site
 from lab.web.export.site import LAB_PARTS
 
 # Stands in for the browser, which has only the pinned wheels and the published parts of the lab.
@@ -60,6 +60,26 @@ def test_a_failed_fetch_names_the_cause_and_leaves_nothing(export, monkeypatch):
     message = export()
     assert "pip could not fetch" in message
     assert "No matching distribution found for not-on-this-computer" in message
+
+
+@pytest.mark.parametrize(
+    ("options", "published"),
+    [([], True), (["--columns", "quiz,exam"], False), (["--exclude", "name"], False)],
+)
+def test_row_names_are_published_only_with_a_word(
+    tmp_path, monkeypatch, capsys, options, published
+):
+    monkeypatch.setattr(site, "fetch_runtime", lambda say: tmp_path / "runtime")
+    monkeypatch.setattr(site, "_gather_python", lambda *given: None)
+    monkeypatch.setattr(site, "node_tool", str)
+    monkeypatch.setattr(site, "run_tool", lambda *given: None)
+    table = tmp_path / "marks.csv"
+    table.write_text("name,quiz,exam\nAnnika,1.5,2\nBo,2.5,7\nCy,4,3\n")
+    assert explore.main([str(table), *options, "--export", str(tmp_path / "site")]) == 0
+    said = capsys.readouterr().out
+    assert "publishes marks.csv: every visitor can read the columns 'quiz', 'exam'" in said
+    assert ("Annika" in said) == published
+    assert (b"Annika" in (tmp_path / "site/explorer/opening.json").read_bytes()) == published
 
 
 def test_a_file_in_the_way_is_refused_before_any_fetch(tmp_path, capsys):

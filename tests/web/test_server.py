@@ -2,6 +2,7 @@ import mimetypes
 import signal
 import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
@@ -13,7 +14,7 @@ import pytest
 import lab
 from lab import explore
 from lab.web import app, server
-from lab.web.bodies import MAX_BODY_BYTES, MAX_STEPS
+from lab.web.bodies import MAX_BODY_BYTES
 
 URL = "v1/multivariate/pca"
 REQUEST = {"X": [[1, 2], [2, 1], [4, 5]]}
@@ -25,6 +26,15 @@ def twice(S, w):
         w = S @ S @ w
         w = w / np.linalg.norm(w)
         yield w
+"""
+WAITS = """import pathlib, time
+
+def waits(S, w):
+    sign = pathlib.Path({!r})
+    while not sign.with_suffix(".over").exists():
+        sign.touch()
+        time.sleep(0.05)
+    yield S @ w
 """
 
 
@@ -43,7 +53,7 @@ def test_only_this_computer_and_this_page_are_answered(client, headers, status):
 
 
 def test_a_large_body_is_refused_before_it_is_sent(client):
-    connection = HTTPConnection(client.base_url.host, client.base_url.port, timeout=10)
+    connection = HTTPConnection(client.base_url.host, client.base_url.port, timeout=60)
     connection.request("POST", "/" + URL, headers={"Content-Length": str(MAX_BODY_BYTES + 1)})
     response = connection.getresponse()
     assert response.status == 413
@@ -56,17 +66,24 @@ def test_a_large_body_in_chunks_is_refused(client):
     assert client.post(URL, content=chunks).status_code == 413
 
 
-def test_dragging_goes_on_during_a_slow_request(client, six_points):
+@pytest.mark.slow
+def test_dragging_goes_on_during_a_slow_request(explorer, tmp_path, six_points):
+    waiting = tmp_path / "waiting"
+    (tmp_path / "mine.py").write_text(WAITS.format(str(waiting)), encoding="utf-8")
     cloud = {"points": six_points.tolist(), "names": ["x", "y"]}
-    solvers = ["autograd_gd", "numerical_gd", "tangent_ascent", "gradient_ascent"]
-    rules = {"solvers": solvers, "start": [-2, 2], "step_size": 1e-5, "max_steps": MAX_STEPS}
-    with ThreadPoolExecutor() as pool:
-        slow = pool.submit(client.post, "explorer/race", json={"cloud": cloud, "rules": rules})
-        drags = 0
-        while not slow.done():
-            drags += client.post("explorer/points", json=cloud).is_success
-    assert slow.result().json()["runs"][0]["steps"] == MAX_STEPS
-    assert drags >= 20
+    race = {"cloud": cloud, "rules": {"solvers": ["mine.py:waits"], "start": [-2, 2]}}
+    with (
+        explorer("--solver", f"{tmp_path / 'mine.py'}:waits") as (_, address),
+        httpx.Client(base_url=f"{address}explorer/", timeout=120, trust_env=False) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        slow = pool.submit(client.post, "race", json=race)
+        while not waiting.exists() and not slow.done():
+            time.sleep(0.05)
+        assert client.post("points", json=cloud).is_success
+        assert not slow.done()
+        waiting.rename(tmp_path / "waiting.over")
+        assert slow.result().json()["runs"][0]["steps"] == 1
 
 
 def test_work_past_the_time_limit_is_stopped_and_the_next_request_is_served(monkeypatch):
@@ -90,7 +107,7 @@ def test_the_command_opens_a_table_and_stops_quietly(explorer, tmp_path):
     with explorer(str(tmp_path / "people.csv"), "--exclude", "age") as (process, address):
         table = httpx.get(address + "explorer/opening.json", trust_env=False).json()["table"]
         process.send_signal(signal.SIGINT)
-        assert (process.wait(10), process.stdout.read()) == (0, "")
+        assert (process.wait(60), process.stdout.read()) == (0, "")
     assert address.startswith("http://127.0.0.1:")
     assert (table["title"], table["rows"][0]) == ("people.csv", [1.6, 54])
 
@@ -131,6 +148,7 @@ def test_the_systems_idea_of_a_script_is_not_asked(monkeypatch):
         assert anyio.run(get, f"/{path}").headers["content-type"].startswith(f"text/{kind}")
 
 
+@pytest.mark.slow
 def test_a_solver_from_the_command_races_and_goes_home(explorer, tmp_path, six_points):
     (tmp_path / "mine.py").write_text(MINE)
     rules = {"solvers": ["mine.py:twice"], "start": [-1, 2]}

@@ -8,6 +8,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from zipfile import ZipFile
 
+from lab.core.errors import listed
 from lab.core.version import VERSION
 from lab.report.folder import Destination, writing
 from lab.web import jobs
@@ -50,10 +51,20 @@ def export_site(folder: Path, table: Answer | None, own: Own, say: Callable[[str
         say(note)
     say(f"The site is in {folder}. Copy that folder to any file host or course page.")
     say(f'To try it here, run: python -m http.server --bind 127.0.0.1 --directory "{folder}"')
-    built_in = [*([table["title"]] if table else []), *(code.path.name for code in own)]
-    if built_in:
-        names = " and ".join(dict.fromkeys(built_in))
-        say(f"Publishing the folder publishes {names}: every visitor can read what is built in.")
+    if table:
+        say(f"Publishing the folder publishes {table['title']}: {_what_is_in(table)}.")
+    for name in dict.fromkeys(code.path.name for code in own):
+        say(f"Publishing the folder publishes the whole of {name}.")
+
+
+def _what_is_in(table: Answer) -> str:
+    columns = f"every visitor can read the columns {listed(map(repr, table['names']))}"
+    if table["row_names"] is None:
+        return columns
+    return (
+        f"{columns}, and row names such as {table['row_names'][0]!r}. "
+        "To leave the row names out, choose the columns with --columns"
+    )
 
 
 def _write_site(site: Path, files: dict[str, Path], opening: bytes) -> None:

@@ -4,6 +4,7 @@ import { labels, rowCount } from "./cloud.js";
 import {
   $, clear, componentShares, fixed, html, number, percent, sayAnswer, setChildren, showShares, showTable, tableRow,
 } from "./dom.js";
+import { shortNames } from "./names.js";
 
 const SPARE_ROWS = 4; // drawn beyond each end of the pane
 const ROW_EMS = 1.6; // as in style.css
@@ -44,14 +45,14 @@ function score(value, component, spreads) {
 
 /** Only the rows in sight are in the page, with margins in place of the rest, or a drag would crawl. */
 export function showScores({ cloud, scores, spreads }, selected) {
-  const total = cloud.points.length;
+  const total = cloud.points.length, rowNames = cloud.table.row_names;
   const row = (index) => {
     const [x, y] = cloud.points[index], place = cloud.rows[index];
     return tableRow([
-      cloud.table.row_names?.[place] || place + 1,
+      (rowNames && shortNames(rowNames, 11)[place]) || place + 1,
       ...[x, y * cloud.units].map((value) => coordinate(value, spreads?.[0])),
       ...[0, 1].map((component) => scores ? score(scores[index][component], component, spreads) : number(null)),
-    ], { "data-index": index, class: index === selected ? "selected" : "" });
+    ], { "data-index": index, title: rowNames?.[place] ?? "", class: index === selected ? "selected" : "" });
   };
   drawScores = () => {
     const count = Math.min(total, Math.ceil(view.height / view.row) + 2 * SPARE_ROWS);

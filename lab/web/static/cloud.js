@@ -74,7 +74,7 @@ export const axisTitles = (shown, treatment) =>
 export function rowCount({ rows, total }) {
   const [plotted, all] = [rows.length, total].map((count) => count.toLocaleString("en"));
   if (rows.length === total) return `${all} row${total === 1 ? "" : "s"}`;
-  return `${plotted} of ${all} rows: the others have an empty cell in a plotted column`;
+  return `${plotted} of ${all} rows: the others lack a value in a plotted column`;
 }
 
 /** Moves the 2D cloud's point `index` or, past the end, adds one. A null `point` deletes it. */

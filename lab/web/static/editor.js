@@ -21,12 +21,12 @@ const STOPPED = "Stopped. Your code is as you left it. Does each loop in it end,
 const box = $("code");
 const text = () => state.code ?? EXAMPLE;
 export const isWritten = (name) => name.startsWith(`${FILE_NAME}:`);
-let report = { message: "", printed: [] }, loading = false, tabLeaves = false;
+let report = { message: "", printed: "" }, loading = false, tabLeaves = false;
 
 export const isLoading = () => loading;
 
 /** What the code did when it last ran: a message if something went wrong, and what it printed. */
-export function setReport(message, printed = []) {
+export function setReport(message, printed = "") {
   report = { message, printed };
 }
 
@@ -42,7 +42,7 @@ export function showEditor() {
   $("line-numbers").replaceChildren(...lines.map((_, index) => html("div", index + 1 === faulty ? { class: "fault" } : {}, index + 1)));
   $("line-numbers").scrollTop = box.scrollTop;
   say($("code-message"), loading ? "Running…" : report.message, !loading);
-  $("printed").textContent = report.printed.join("\n");
+  $("printed").textContent = report.printed;
 }
 
 async function run() {

@@ -7,7 +7,6 @@ import { change, offer, state } from "./state.js";
 const PALETTE = [
   "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#332288", "#999933", "#882255", "#8c510a", "#44aa99",
 ];
-const STEP_LIMITS = [50, 200, 1000, 5000];
 const colours = new Map();
 let chips = new Map();
 
@@ -39,8 +38,6 @@ function makeChips(solvers) {
   $("optimisers").replaceChildren(...group(({ optimiser }) => optimiser));
 }
 
-const stepLimits = () => [...new Set([...STEP_LIMITS, state.maxSteps])].sort((a, b) => a - b);
-
 export function showLineUp() {
   const solvers = entrants();
   if (solvers.map(({ name }) => name).join() !== [...chips.keys()].join()) makeChips(solvers);
@@ -49,7 +46,7 @@ export function showLineUp() {
   const objectives = offer.objectives.map(({ name }) => name);
   showMenu($("objective"), objectives, objectives.indexOf(state.objective));
   $("objective").title = offer.objectives[objectives.indexOf(state.objective)]?.summary ?? "";
-  showMenu($("max-steps"), stepLimits().map((count) => `${count.toLocaleString("en")} steps`), stepLimits().indexOf(state.maxSteps));
+  showNumber($("max-steps"), state.maxSteps);
   $("automatic").checked = state.stepSize === null;
   if (state.stepSize !== null) $("step-size").value = Math.log10(state.stepSize);
   showNumber($("step-size-value"), state.stepSize);
@@ -68,7 +65,9 @@ $("objective").addEventListener("change", () => {
 });
 $("step-size").addEventListener("input", () => change({ stepSize: slidTo() }));
 $("automatic").addEventListener("change", () => change({ stepSize: $("automatic").checked ? null : slidTo() }));
-$("max-steps").addEventListener("change", () => change({ maxSteps: stepLimits()[$("max-steps").selectedIndex] }));
+$("max-steps").addEventListener("input", ({ target }) => {
+  if (target.valueAsNumber >= 1) change({ maxSteps: Math.min(Math.round(target.valueAsNumber), Number(target.max)) });
+});
 $("step-size-value").addEventListener("input", ({ target }) => {
   if (target.valueAsNumber > 0) change({ stepSize: target.valueAsNumber });
   else if (!target.value && !target.validity.badInput) change({ stepSize: null });
@@ -77,4 +76,4 @@ for (const axis of [0, 1]) {
   $(`start-${axis + 1}`).addEventListener("input", ({ target }) => startAt(state.start.with(axis, target.valueAsNumber)));
 }
 // What was typed but could not be used gives way to what is in force.
-for (const id of ["step-size-value", "start-1", "start-2"]) $(id).addEventListener("blur", () => showLineUp());
+for (const id of ["step-size-value", "max-steps", "start-1", "start-2"]) $(id).addEventListener("blur", () => showLineUp());

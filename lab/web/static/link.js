@@ -1,6 +1,6 @@
 // The view as the part of an address after #, which a browser sends to nobody. It never holds code.
 
-import { adopting, cloud, firstColumns, tables } from "./cloud.js";
+import { adopting, cloud, firstColumns, tableBehind, tables } from "./cloud.js";
 import { offer, state } from "./state.js";
 
 export const MAX_POINTS = 100;
@@ -72,14 +72,25 @@ function tableOfPoints(text, given, dimensions) {
   return checked(table, rows.length <= MAX_POINTS);
 }
 
+function tableCalled(title, dimensions) {
+  const found = tables().findLast((table) => table.title === title && table.dimensions.includes(dimensions));
+  return checked(found, found);
+}
+
+function columnsOf(table, text, dimensions) {
+  const columns = numbers(text, dimensions);
+  return checked(columns, new Set(columns.filter((column) => column in table.names)).size === dimensions);
+}
+
 /** The changes that show what a link holds. A part that cannot be used is named in the notice. */
 export function readLink(link) {
-  const fields = new URLSearchParams(link.slice(1)), faults = [];
+  const fields = new URLSearchParams(link.slice(1)), unused = new Set(fields.keys());
   const read = (name, reader, otherwise) => {
     try {
-      return fields.has(name) ? reader(fields.get(name)) : otherwise;
+      const value = fields.has(name) ? reader(fields.get(name)) : otherwise;
+      unused.delete(name);
+      return value;
     } catch {
-      faults.push(name);
       return otherwise;
     }
   };
@@ -89,25 +100,16 @@ export function readLink(link) {
     if (only === view) changes[key] = read(name, reader, defaults()[key]);
   }
 
-  const own = read("points", (text) => tableOfPoints(text, fields.getAll("name"), dimensions));
-  const named = holdsTheData(link) && read("data", (title) => {
-    const found = tables().findLast((each) => each.title === title && each.dimensions.includes(dimensions));
-    return checked(found, found);
-  });
-  const table = own || named;
+  const own = read("points", (text) => tableOfPoints(text, read("name", () => fields.getAll("name"), []), dimensions));
   if (own) Object.assign(changes, adopting(own));
-  if (table) {
-    const choice = firstColumns(table.id, dimensions);
-    choice.columns = read("columns", (text) => {
-      const columns = numbers(text, dimensions);
-      return checked(columns, new Set(columns.filter((column) => column in table.names)).size === dimensions);
-    }, choice.columns);
-    if (dimensions === 2) choice.units = read("units", within(1e-3, 1e3), 1);
-    changes.chosen = { ...(changes.chosen ?? state.chosen), [dimensions]: choice };
-  }
+  const table = own ?? read("data", (title) => title === LEFT_OUT ? null : tableCalled(title, dimensions));
+  const choice = table ? firstColumns(table.id, dimensions) : { ...state.chosen[dimensions] };
+  choice.columns = read("columns", (text) => columnsOf(table ?? tableBehind(choice.id), text, dimensions), choice.columns);
+  if (dimensions === 2) choice.units = read("units", within(1e-3, 1e3), choice.units);
+  changes.chosen = { ...(changes.chosen ?? state.chosen), [dimensions]: choice };
   changes.notice = [
     holdsTheData(link) ? "" : "This link was made on a table that is not in it, so the data here may be different.",
-    faults.length ? `This part of the link cannot be used here, and was left out: ${faults.join(", ")}.` : "",
+    unused.size ? `This part of the link cannot be used here, and was left out: ${[...unused].join(", ")}.` : "",
   ].join(" ").trim();
   return changes;
 }

@@ -1,4 +1,4 @@
-// Shortens column names so that they can still be told apart.
+// Shortens the names of columns or rows so that they can still be told apart.
 
 const known = new WeakMap(); // a table's names, by limit: this is asked for at every frame
 
@@ -7,24 +7,26 @@ function sharedStart(first, second = []) {
   return differs < 0 ? first.length : differs;
 }
 
-/** Keeps the start of a name, and the stretch where it parts from the name that is most like it. */
+const cut = (letters, limit) => letters.length <= limit ? letters.join("") : `${letters.slice(0, limit - 1).join("").trimEnd()}…`;
+
+/** Keeps the start of a name, and the word at which it parts from the name that is most like it. */
 function shorten(letters, shared, limit) {
-  if (letters.length <= limit) return letters.join("");
-  if (shared < limit - 4) return `${letters.slice(0, limit - 1).join("")}…`;
-  const head = Math.floor(limit / 4), room = limit - head - 1;
-  const from = Math.min(shared - 2, letters.length - room), end = from + room < letters.length ? "…" : "";
-  return `${letters.slice(0, head).join("")}…${letters.slice(from, from + room - end.length).join("")}${end}`;
+  if (letters.length <= limit || shared < limit - 4) return cut(letters, limit);
+  const head = letters.slice(0, Math.floor(limit / 4)), room = limit - head.length - 1;
+  const wordStart = letters.slice(0, shared).findLastIndex((letter) => /[\s_.-]/.test(letter)) + 1;
+  const from = Math.max(wordStart, shared - Math.floor(room / 2));
+  return `${head.join("").trimEnd()}…${cut(letters.slice(from), room)}`;
 }
 
 function distinctNames(names, limit) {
-  const sorted = names.toSorted();
-  const short = names.map((name) => {
-    const letters = [...name], place = sorted.indexOf(name);
-    const shared = Math.max(...[-1, 1].map((side) => sharedStart(letters, [...sorted[place + side] ?? ""])));
-    return shorten(letters, shared, limit);
+  const sorted = names.toSorted().map((name) => [...name]), short = new Map(), uses = new Map();
+  sorted.forEach((letters, place) => {
+    const shared = Math.max(sharedStart(letters, sorted[place - 1]), sharedStart(letters, sorted[place + 1]));
+    const text = shorten(letters, shared, limit);
+    short.set(letters.join(""), text);
+    uses.set(text, (uses.get(text) ?? 0) + 1);
   });
-  const clashes = (name) => short.indexOf(name) !== short.lastIndexOf(name);
-  return short.map((name, column) => clashes(name) ? `${name} (${column + 1})` : name);
+  return names.map((name) => short.get(name)).map((text, place) => uses.get(text) > 1 ? `${text} (${place + 1})` : text);
 }
 
 export function shortNames(names, limit) {

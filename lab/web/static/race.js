@@ -47,8 +47,8 @@ export const update = following(() => ["race", { cloud: describe(2), rules: rule
   if (answer.stopped) return answer;
   shown = { cloud: data, ...answer };
   if (code) {
-    const failed = answer.runs?.find(({ solver, outcome }) => isWritten(solver) && outcome.startsWith("error"));
-    setReport(answer.error ?? failed?.reason ?? "", [...ran.printed, ...(answer.printed ?? [])]);
+    const failed = answer.runs?.find(({ solver, status }) => isWritten(solver) && status === "error");
+    setReport(answer.error ?? failed?.reason ?? "", ran.printed + (answer.printed ?? ""));
   }
   pause();
   $("scrub").max = step = Math.max(0, ...(answer.runs ?? []).map((run) => run.steps));
@@ -79,6 +79,7 @@ function show() {
   const { objective } = shown.surface;
   $("surface-title").textContent = offer.objectives.find(({ name }) => name === objective).formula;
   $("circle-key").hidden = !shown.surface.length;
+  $("step-limit").hidden = !shown.runs.some(({ status }) => status === "max_steps");
   $("best-key").hidden = !shown.best;
   $("theory-key").hidden = !shown.runs.some((run) => run.predicted_error.some(Boolean));
   goTo(step);
@@ -107,18 +108,18 @@ function draw() {
 
 function result(run) {
   const ended = step >= run.steps;
-  const figure = (name, value) => value !== null && html("span", { class: "figure-of" }, `${name} `, html("b", {}, value));
-  const rate = (value) => value === null ? null : number(value, 3);
+  const figure = (name, value, digits, unit = "") =>
+    Number.isFinite(value) && html("span", { class: "figure-of" }, `${name} `, html("b", {}, number(value, digits) + unit));
   return html("li", { colour: run.colour },
     html("p", {},
       html("b", { class: "key" }, run.solver),
       run.objective ? html("small", {}, ` on ${run.objective}`) : "",
-      html("span", { class: "outcome" }, ended ? run.outcome : "running")),
+      html("span", { class: "outcome" }, ended ? [run.status, run.verdict].filter(Boolean).join(", ") : "running")),
     html("p", {}, ...[
       figure("step", Math.min(step, run.steps)),
-      figure("angle", `${number(run.error[run.now] ?? null, 2)} rad`),
-      figure("rate", rate(run.measured_rate)),
-      figure("in theory", rate(run.predicted_rate)),
+      figure("angle", run.error[run.now], 2, " rad"),
+      figure("rate", run.measured_rate, 3),
+      figure("in theory", run.predicted_rate, 3),
     ].filter(Boolean)),
     html("p", { class: "reason" }, ended ? run.reason : ""));
 }
@@ -133,7 +134,7 @@ const tapered = (shape, index, runs) => {
 function surfaceReach(runs) {
   const largest = (points) => points.flat().reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const least = Math.max(1.15 * largest(state.start), shown.surface.length ? 1.5 * shown.surface.length : 3);
-  const paths = runs.filter(({ outcome }) => !outcome.startsWith("diverged")).flatMap((run) => run.path);
+  const paths = runs.filter(({ status }) => status !== "diverged").flatMap((run) => run.path);
   return Math.max(least, Math.min((shown.surface.length ? 2 : 4) * least, 1.1 * largest(paths)));
 }
 

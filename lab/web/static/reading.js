@@ -13,11 +13,12 @@ let file = null; // read in place of the text box
 let answers = []; // the options that the user has chosen in reply to questions
 let readings = 0; // only the latest reading counts
 
-function show({ error = "", choices = [] } = {}) {
+function show({ error = "", choices = [], busy = false } = {}) {
+  document.body.classList.toggle("reading", busy);
   $("table-text").hidden = Boolean(file);
   $("chosen-file").hidden = !file;
   $("file-name").textContent = file?.name ?? "";
-  $("use-table").textContent = file ? "Use this file" : "Use this table";
+  $("use-table").textContent = busy ? "Reading…" : file ? "Use this file" : "Use this table";
   $("table-error").textContent = error;
   $("table-choices").replaceChildren(...choices.map(({ text, options }) => {
     const button = html("button", {}, text);
@@ -52,6 +53,7 @@ async function read() {
   const typed = [...new FormData($("reading"))].filter(([, value]) => value.trim());
   const options = { ...Object.fromEntries(typed), ...(file ? { name: file.name } : { encoding: "utf-8" }) };
   const content = file ?? new Blob([$("table-text").value]), reading = ++readings;
+  show({ busy: true });
   const answer = content.size > MAX_BYTES
     ? { error: `The table is past the limit of ${MAX_BYTES / 1e6} MB. Use pca-lab analyze, which takes larger tables.` }
     : await ask(`table?${new URLSearchParams({ ...options, answers: JSON.stringify(answers) })}`, content);
@@ -79,6 +81,7 @@ $("close-table").addEventListener("click", close);
 $("use-table").addEventListener("click", read);
 $("table-text").addEventListener("input", () => startOn(null));
 $("forget-file").addEventListener("click", () => startOn(null));
+$("reading").addEventListener("input", () => { answers = []; }); // or they would overrule what is typed
 $("reading").addEventListener("submit", (event) => event.preventDefault());
 $("choose-file").addEventListener("click", () => $("table-file").click());
 $("table-file").addEventListener("change", ({ target }) => {

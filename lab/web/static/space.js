@@ -106,26 +106,26 @@ function drawScene() {
   const longest = Math.min(1.15, scene.clientWidth / scene.clientHeight);
   const [x, y, z] = widths.map((width) => longest * width / Math.max(...widths));
   const em = parseFloat(getComputedStyle(scene).fontSize);
+  const colours = AXIS_COLOURS.map(resolved);
+  // Annotations lie over the scene, where the plane cannot hide them.
+  const annotations = shown.label_places.map(([x, y, z], index) => ({
+    x, y, z, text: `PC${index + 1}`, showarrow: false, bgcolor: "#ffffffc0",
+    font: { color: colours[index], size: 1.1 * em, weight: 700 },
+  }));
   Plotly.react(scene, [
     ...(plane ? planeTraces(points, plane, size) : []),
     trace(points, { mode: "markers", marker: { color: resolved(INK), size } }),
-    ...axes.flatMap(({ tip }, index) => {
-      const color = resolved(AXIS_COLOURS[index]);
-      return [
-        trace([mean, tip], { mode: "lines", line: { color, width: 9 } }),
-        trace([tip, shown.label_places[index]], {
-          mode: "lines+text", text: ["", `PC${index + 1}`], line: { color, width: 3 },
-          textfont: { color, size: 1.2 * em, weight: 700 },
-        }),
-      ];
-    }),
+    ...axes.flatMap(({ tip }, index) => [
+      trace([mean, tip], { mode: "lines", line: { color: colours[index], width: 9 } }),
+      trace([tip, shown.label_places[index]], { mode: "lines", line: { color: colours[index], width: 3 } }),
+    ]),
   ], {
     margin: { l: 0, r: 0, t: 0, b: 0 },
     showlegend: false,
     font: { family: getComputedStyle(scene).fontFamily, size: 0.85 * em, color: resolved(GREY) },
     scene: {
       xaxis: axis(0), yaxis: axis(1), zaxis: axis(2), aspectmode: "manual", aspectratio: { x, y, z },
-      dragmode: false, hovermode: false, camera: sceneCamera(),
+      dragmode: false, hovermode: false, camera: sceneCamera(), annotations,
     },
   }, { displayModeBar: false });
 }

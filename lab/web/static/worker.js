@@ -1,28 +1,37 @@
 // On an exported site, runs the lab's own Python under Pyodide. See lab/web/in_browser.py.
 
-const PRINTED_LINES = 200;
+const PRINTED_LETTERS = 10_000;
 const folder = new URL("../python/", import.meta.url).href;
-let printed = [];
+const decoder = new TextDecoder();
+let printed = "";
 
-function keep(line) {
-  if (printed.length < PRINTED_LINES) printed.push(line.slice(0, 500));
-  else printed[PRINTED_LINES] = "…";
+function keepPrinted(bytes) {
+  if (printed.length <= PRINTED_LETTERS) printed += decoder.decode(bytes, { stream: true });
+  return bytes.length;
 }
 
 async function download(name) {
-  const response = await fetch(folder + name);
+  // Without asking the host, a browser would go on racing a solver that has since been corrected.
+  const response = await fetch(folder + name, { cache: "no-cache" });
   if (!response.ok) throw new Error(`python/${name} is missing from the site`);
   return response.arrayBuffer();
 }
 
+// A browser compiles only what is sent as application/wasm, and not every host knows that type.
+const { instantiateStreaming } = WebAssembly;
+WebAssembly.instantiateStreaming = async (response, imports) =>
+  instantiateStreaming(new Response((await response).body, { headers: { "Content-Type": "application/wasm" } }), imports);
+
 async function startPyodide() {
   const [{ loadPyodide }, core] = await Promise.all([import(`${folder}pyodide.js`), import(`${folder}pyodide.asm.js`)]);
-  return loadPyodide({ indexURL: folder, createPyodideModule: core.default, stdout: keep, stderr: keep });
+  return loadPyodide({ indexURL: folder, createPyodideModule: core.default });
 }
 
 async function start() {
   const [python, packages] = await Promise.all([startPyodide(), download("packages.zip")]);
   python.unpackArchive(packages, "zip");
+  python.setStdout({ write: keepPrinted });
+  python.setStderr({ write: keepPrinted });
   return python.runPython(`
 from lab.web.in_browser import respond
 lambda path, body, code: respond(path, body.to_bytes(), code)`);
@@ -39,9 +48,10 @@ const ready = Promise.race([start(), failed]).catch((error) => {
 onmessage = async ({ data: { path, bytes, code } }) => {
   const respond = await ready;
   if (!respond) return;
-  printed = [];
+  printed = "";
   try {
-    postMessage({ answer: respond(path, bytes, code), printed });
+    const answer = respond(path, bytes, code);
+    postMessage({ answer, printed: printed.length > PRINTED_LETTERS ? `${printed.slice(0, PRINTED_LETTERS)}…` : printed });
   } catch (error) {
     postMessage({ crash: `Python stopped with ${error.message.trim().split("\n").at(-1)}` });
   }

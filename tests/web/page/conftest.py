@@ -17,13 +17,19 @@ from playwright.sync_api import expect
 
 from lab import explore
 
-expect.set_options(timeout=30_000)
 DEVICES = {
     "laptop": {"viewport": {"width": 1280, "height": 720}},
     "projector": {"viewport": {"width": 1024, "height": 768}},
     "tablet": {"viewport": {"width": 820, "height": 1180}, "has_touch": True},
     "phone": {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True},
 }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def patience():
+    """How long a test waits for a condition, in ms. A busy machine starts Python very slowly."""
+    expect.set_options(timeout=120_000)
+    return 120_000
 
 
 class User:
@@ -92,7 +98,7 @@ class QuietFiles(SimpleHTTPRequestHandler):
 
     def guess_type(self, path):
         known = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
-        known |= {".svg": "image/svg+xml", ".wasm": "application/wasm"}
+        known |= {".svg": "image/svg+xml"}
         return known.get(Path(path).suffix, "application/octet-stream")
 
     def log_message(self, *arguments):
@@ -133,12 +139,13 @@ def device():
 
 
 @pytest.fixture
-def visit(browser, device):
+def visit(browser, device, patience):
     """Opens an address in a browser that has never seen it, and returns its user."""
 
     @contextmanager
     def watching(address):
         with browser.new_context(reduced_motion="reduce", **DEVICES[device]) as context:
+            context.set_default_timeout(patience)
             context.add_init_script(path=Path(__file__).with_name("traffic.js"))
             page, errors, urls = context.new_page(), [], []
             page.on("console", lambda entry: entry.type == "error" and errors.append(entry.text))

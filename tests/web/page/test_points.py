@@ -1,4 +1,4 @@
-"""The 2D view, and finding PC1 by hand."""
+"""The 2D view, and the layout."""
 
 import re
 
@@ -7,22 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from pytest import approx
 
-
-def test_dragging_a_point_changes_the_numbers(page, user):
-    (left, _), (right, _) = user.centre(user.dots.first), user.centre(user.dots.last)
-    x, y = user.centre(user.dots.first)
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x, y - 3 * (right - left) / 5, steps=8)  # three units up
-    page.mouse.up()
-    expect(page.locator("#scores tr.selected td").nth(1)).to_have_text(re.compile(r"^(4|3\.99)"))
-    points = user.listed_points()
-    assert points[0] == approx([2, 4], abs=0.02)
-    variances = np.linalg.eigvalsh(np.cov(points.T))
-    share = f"{variances[1] / variances.sum():.2%}"
-    expect(page.locator("#points-sentence")).to_contain_text(f"not fair: PC1 keeps {share}")
-    page.click("#undo")
-    expect(page.locator("#points-shares")).to_contain_text("99.49%")
+pytestmark = pytest.mark.slow
 
 
 def test_one_request_is_in_flight_and_then_the_newest_is_sent(page, user):
@@ -60,34 +45,12 @@ def test_the_switches(page):
     expect(page.locator("#points-legend li").nth(1)).to_have_text("PC1: slope 1")
 
 
-def test_finding_pc1_by_hand(page, user):
-    page.click("#tab-hand")
-    expect(page.locator("#angle-value")).to_have_text("120.0°")
-    page.fill("#angle", "0")
-    expect(page.locator("#hand-shares")).to_have_text(re.compile(r"variance 3\.5.*error 2\.082"))
-    x, y = user.centre(page.locator("#hand-plot .hollow circle").first)
-    page.mouse.click(x + 0.792687 * 200, y - 0.609629 * 200)
-    expect(page.locator("#hand-sentence")).to_contain_text("You have found PC1")
-
-
 def test_every_view_fits_1280_by_720(page):
     for view in ("points", "hand", "race"):
         page.click(f"#tab-{view}")
         expect(page.locator(f"#{view} .border").first).to_be_visible()
         size = page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
         assert size == [1280, 720]
-
-
-@pytest.mark.parametrize("device", ["tablet"])
-def test_a_finger_drags_adds_and_deletes(page, user):
-    x, y = user.centre(user.dots.first)
-    user.touch([(x, y), (x, y - 60), (x, y - 150)])
-    page.touchscreen.tap(x + 300, y)
-    expect(user.dots).to_have_count(7)
-    assert user.centre(user.dots.first) == approx((x, y - 150), abs=2)
-    page.tap("#delete")
-    expect(user.dots).to_have_count(6)
-    assert page.evaluate("document.body.scrollWidth") == 820
 
 
 def test_a_drag_moves_the_point_under_it_while_an_answer_is_late(page, user, six_points):

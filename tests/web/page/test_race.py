@@ -7,6 +7,9 @@ from playwright.sync_api import expect
 from pytest import approx
 
 import lab
+from lab.web.bodies import MAX_STEPS
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_race_plays_scrubs_and_goes_home(page, user, tmp_path):
@@ -69,6 +72,9 @@ def test_the_reasons_can_be_read(page, user, device):
         if device == "phone":
             reason.scroll_into_view_if_needed()
         expect(reason).to_be_in_viewport(ratio=0.99)
+    page.locator("#surface-plot").evaluate("plot => plot.scrollIntoView()")
+    for part in (page.locator("#play"), page.locator("#step-size-value"), reasons.first):
+        expect(part).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_surface_and_the_optimisers_follow_the_objective(page, user, six_points):
@@ -88,7 +94,6 @@ def test_the_surface_and_the_optimisers_follow_the_objective(page, user, six_poi
     expect(results.last).to_contain_text(f"step {fit.steps}angle")
 
 
-@pytest.mark.slow
 def test_stop_frees_the_server_from_an_endless_solver(visit, explorer, tmp_path):
     (tmp_path / "mine.py").write_text("def stuck(S, w):\n    while True: pass\n    yield w\n")
     with explorer("--solver", f"{tmp_path / 'mine.py'}:stuck") as (_, address):
@@ -127,10 +132,30 @@ def test_the_address_holds_a_users_own_numbers_only_on_request(page, user):
 
 
 def test_the_bad_parts_of_a_link_are_named(page, user):
-    user.follow("view=race&data=Iris&columns=2,9&start=0,0&solvers=nope&step_size=x&max_steps=7")
-    expect(page.locator("#notice")).to_contain_text("solvers, start, step_size, columns.")
+    user.follow("view=race&data=Iris&columns=2,9&start=0,0&solvers=nope&stepsize=1&max_steps=7")
+    expect(page.locator("#notice")).to_contain_text("out: columns, start, solvers, stepsize.")
     expect(page.locator("#race-rows")).to_have_text("150 rows")
     assert user.sent("race")[-1]["rules"]["max_steps"] == 7
+
+
+def test_a_link_holds_only_a_few_points(page, user):
+    user.follow("data=Iris&units=10")
+    expect(page.locator("#points-plot")).to_contain_text("× 10")
+    page.click("#add")
+    page.click("#copy-link")
+    expect(page.locator("#notice")).to_contain_text("at most 100 points")
+
+
+def test_the_advice_to_allow_more_steps_can_be_followed(page, user):
+    user.follow("view=race&solvers=numerical_gd&max_steps=12")
+    reason = page.locator("#results .reason")
+    expect(reason).to_contain_text("Raise max_steps")
+    expect(page.locator("#step-limit")).to_contain_text(f"{MAX_STEPS:,}")
+    page.fill("#max-steps", re.search(r"max_steps to (\d+)", reason.inner_text())[1])
+    expect(page.locator(".outcome")).to_have_text("converged, agrees")
+    page.fill("#max-steps", str(10 * MAX_STEPS))
+    user.settle()
+    assert user.sent("race")[-1]["rules"]["max_steps"] == MAX_STEPS
 
 
 def test_a_tied_race_shows_no_rates_and_no_pc1(page, user):

@@ -71,6 +71,25 @@ def test_an_error_shows_its_line(page, run):
     expect(page.locator("#code-message")).to_be_hidden()
 
 
+def test_a_solver_that_cannot_start_leaves_the_others_racing(page, run):
+    run(SHIFTED.replace("(S, w)", "(S, w, step_size)").replace("3))", '3), end="")'))
+    expect(page.locator("#code-message")).to_contain_text("'step_size' of shifted is missing")
+    expect(page.locator(".outcome")).to_have_text([*["converged, agrees"] * 3, "error"])
+    page.fill("#step-size-value", "0.1")
+    expect(page.locator(".outcome").last).to_have_text("converged, agrees")
+    expect(page.locator("#printed")).to_contain_text("trace 5.582")  # with no newline after it
+
+
+def test_the_editor_indents_and_runs_from_the_keyboard(page, run):
+    page.fill("#code", "")
+    page.keyboard.type("def typed(S, w):\nwhile True:\nw = S @ w\nyield w")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#results li", has_text="typed")).to_contain_text("converged")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Tab")
+    expect(page.locator("#code")).not_to_be_focused()
+
+
 @pytest.mark.parametrize("where", ["in the solver", "at the top"])
 def test_an_endless_loop_is_stopped_and_nothing_is_lost(page, user, where):
     page.click("#add")
@@ -122,7 +141,10 @@ def test_a_table_and_a_solver_are_built_in(publish, visit, tmp_path, capsys):
     (tmp_path / "mine.py").write_text(SHIFTED)
     given = [str(tmp_path / "marks.csv"), "--solver", f"{tmp_path / 'mine.py'}:shifted"]
     address, folder = publish("built-in", *given)
-    assert "Publishing the folder publishes marks.csv and mine.py" in capsys.readouterr().out
+    assert re.findall(r"publishes .*?(\w+\.\w+)", capsys.readouterr().out) == [
+        "marks.csv",
+        "mine.py",
+    ]
     user = visit(address)
     expect(user.page.locator("#points-shares")).to_contain_text("80.00%")
     user.follow("view=race&data=marks.csv&solvers=mine.py:shifted")
@@ -152,6 +174,15 @@ def test_opened_as_a_file_it_says_how_to_serve_it(browser, site):
     expect(page.locator("#toolbar")).to_be_hidden()
 
 
+def test_a_host_that_mislabels_scripts_is_named(browser, site):
+    page = browser.new_page()
+    script = site[1] / "static" / "main.js"
+    page.route("**/main.js", lambda route: route.fulfill(path=script, content_type="text/plain"))
+    page.goto(site[0])
+    expect(page.get_by_text("text/javascript")).to_be_visible()
+    expect(page.locator("#toolbar")).to_be_hidden()
+
+
 @pytest.mark.parametrize("part", ["packages.zip", "pyodide.asm.wasm", "pyodide.js"])
 def test_without_python_it_draws_the_points_and_names_the_fault(browser, site, part):
     page = browser.new_page()
@@ -162,12 +193,13 @@ def test_without_python_it_draws_the_points_and_names_the_fault(browser, site, p
     page.close()
 
 
-def test_firefox(playwright, find_browser, site):
+def test_firefox(playwright, find_browser, site, patience):
     path = find_browser("firefox-esr", "firefox")
     with playwright.firefox.launch(channel="moz-firefox", executable_path=path) as firefox:
         # Firefox's own protocol cannot emulate media features, so none is asked for.
         features = ("color_scheme", "contrast", "forced_colors", "reduced_motion")
         page = firefox.new_page(**dict.fromkeys(features, "null"))
+        page.set_default_timeout(patience)
         page.goto(site[0])
         expect(page.locator("#points-shares")).to_have_text("PC1 99.49%PC2 0.51%")
         page.click("#open-table")

@@ -1,10 +1,15 @@
 """The 3D view."""
 
+import io
 import re
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from pytest import approx
+
+pytestmark = pytest.mark.slow
 
 EYE = "document.getElementById('space-plot').layout.scene.camera.eye"
 
@@ -31,7 +36,6 @@ def test_3d_turns_and_a_name_stays_text(page, user):
     page.wait_for_function(f"{eye} !== {turned}")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("device", ["tablet"])
 def test_every_move_of_the_camera_outlasts_a_toggle(page, user):
     page.click("#tab-space")
@@ -59,7 +63,22 @@ def test_every_move_of_the_camera_outlasts_a_toggle(page, user):
         assert eye() == approx(moved)
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize("device", ["laptop", "phone"])
+def test_no_label_is_cut_from_above(page, user):
+    user.follow("view=space&data=Iris")
+    expect(page.locator("#space-plot canvas")).to_be_visible()
+    scene = page.locator("#space-plot")
+    for _ in range(10):
+        scene.press("ArrowDown")
+    scene.blur()
+    page.wait_for_function(f"() => {EYE}.z > 2.5")
+    expect(scene.locator(".annotation")).to_have_text(["PC1", "PC2", "PC3"])
+    # The picture's outermost pixels may belong to the card.
+    drawn = np.array(Image.open(io.BytesIO(scene.screenshot())).convert("L"))[2:-2, 2:-2] < 200
+    assert drawn.any()
+    assert not drawn[[0, -1]].any() and not drawn[:, [0, -1]].any()
+
+
 def test_a_tie_of_pc2_and_pc3_has_no_best_plane(page, user):
     user.follow("view=space&points=2,0,0;-2,0,0;0,1,0;0,-1,0;0,0,1;0,0,-1")
     expect(page.locator("#space-sentence")).to_contain_text("no one plane is best")

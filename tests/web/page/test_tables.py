@@ -2,12 +2,15 @@
 
 import io
 import re
+from datetime import datetime, timedelta
 
 import numpy as np
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 from pytest import approx
+
+pytestmark = pytest.mark.slow
 
 CLOUD_A = "a,b\n2,2\n-2,-2\n1,-1\n-1,1"
 
@@ -27,15 +30,6 @@ def test_a_file_opens_with_a_choice_of_columns(page, user):
     page.get_by_label("Column on the y axis").select_option("年齢")
     expect(page.locator("#scores thead")).to_have_text("身長年齢PC1PC2")
     assert user.listed_points().tolist() == [[160, 31], [170, 20], [180, 45]]
-
-
-def test_a_reload_keeps_the_points(page, user):
-    user.paste("a,b\n2,2\n-2,-2\n1,-1\n-1,1")
-    expect(page.locator("#points-shares")).to_contain_text("80.00%")
-    page.reload()
-    expect(page.locator("#points-shares")).to_contain_text("80.00%")
-    page.select_option("#preset", label=page.locator("#preset option").first.inner_text())
-    expect(page.locator("#points-shares")).to_contain_text("99.49%")
 
 
 def test_a_cancelled_table_is_not_used(page, user):
@@ -72,7 +66,6 @@ def test_rows_are_left_out_only_for_the_plotted_columns(page, user):
     expect(page.locator("#race-rows")).to_contain_text("3 of 7 rows")
 
 
-@pytest.mark.slow
 def test_a_table_too_large_for_the_tabs_store_survives_a_reload(page, user):
     X = np.random.default_rng(0).normal(size=(1000, 300))
     text = io.BytesIO()
@@ -147,9 +140,35 @@ def test_long_names_that_begin_alike_can_be_told_apart(page, user):
     for place in ("#scores thead th", "#points-plot .title", "#columns label:first-child option"):
         expect(page.locator(place)).to_contain_text(["pace", "text"])
     expect(page.locator("#columns label")).to_contain_text(["x axis", "y axis"])
+    user.paste("who,a,b\nParticipant 7,2.5,1\nParticipant 12,1.5,3\nParticipant 13,4.5,2")
+    expect(page.locator("#scores tbody th")).to_have_text(["Pa…7", "Pa…12", "Pa…13"])
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize("how", ["paste", "drop"])
+def test_a_table_can_be_pasted_or_dropped_anywhere(page, how):
+    send = """([how, text]) => {
+        const data = new DataTransfer();
+        if (how === "paste") data.setData("text/plain", text);
+        else data.items.add(new File([text], "dropped.csv"));
+        document.body.dispatchEvent(how === "paste"
+            ? new ClipboardEvent(how, { clipboardData: data, bubbles: true })
+            : new DragEvent(how, { dataTransfer: data, bubbles: true }));
+    }"""
+    page.evaluate(send, [how, CLOUD_A])
+    expect(page.locator("#points-shares")).to_contain_text("80.00%")
+
+
+def test_a_table_that_was_not_used_for_a_week_is_deleted(page, user):
+    user.paste(CLOUD_A)
+    expect(page.locator("#points-shares")).to_contain_text("80.00%")
+    later = page.context.new_page()
+    later.clock.set_fixed_time(datetime.now() + timedelta(days=8))
+    later.goto(page.url.partition("#")[0])
+    expect(later.locator("#points-shares")).to_contain_text("99.49%")
+    page.reload()
+    expect(page.locator("#notice")).to_contain_text("no longer has some of your tables")
+
+
 @pytest.mark.parametrize("then", ["reload", "carry on"])
 def test_a_corrected_file_replaces_the_old_numbers(visit, explorer, tmp_path, then):
     table = tmp_path / "people.csv"
@@ -164,3 +183,4 @@ def test_a_corrected_file_replaces_the_old_numbers(visit, explorer, tmp_path, th
         page.reload() if then == "reload" else page.check("#scale")
         expect(page.locator("#points-rows")).to_have_text("5 rows")
         expect(page.locator("#preset option:checked")).to_have_text("people.csv")
+        expect(page.locator("#preset")).to_contain_text("people.csv (earlier)")

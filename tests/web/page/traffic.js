@@ -19,17 +19,20 @@ function gate(path, body, send) {
   else send();
 }
 
-// After a pause, in which the page draws the answer and sends whatever was waiting for it.
-const answered = () => setTimeout(() => { traffic.unanswered -= 1; }, 50);
+// A timer runs only once the page has drawn the answer, and sent whatever was waiting for it.
+const answered = () => setTimeout(() => { traffic.unanswered -= 1; });
 
 const { fetch: realFetch } = window, { postMessage: realPost } = Worker.prototype;
 
 window.fetch = async (url, options) => {
   if (options?.method !== "POST") return realFetch(url, options);
   await new Promise((send) => gate(url.replace("explorer/", ""), options.body, send));
-  const response = await realFetch(url, options);
-  await response.clone().text().finally(answered);
-  return response;
+  try {
+    const response = await realFetch(url, options), answer = await response.json();
+    return { headers: response.headers, json: async () => answer };
+  } finally {
+    answered();
+  }
 };
 
 Worker.prototype.postMessage = function (request) {
