@@ -74,5 +74,7 @@ def find_browser():
 
 
 @pytest.fixture(scope="module")
-def browser(playwright, find_browser):
-    return playwright.chromium.launch(executable_path=find_browser(*BROWSERS), args=BROWSER_FLAGS)
+def browser(request, find_browser):
+    path = find_browser(*BROWSERS)  # without one, Playwright need not start
+    chromium = request.getfixturevalue("playwright").chromium
+    return chromium.launch(executable_path=path, args=BROWSER_FLAGS)

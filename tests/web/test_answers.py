@@ -162,12 +162,12 @@ def test_bad_rules_are_refused(client, cloud_a, change, field):
     assert (response.status_code, response.json()["field"]) == (422, field)
 
 
-def test_an_own_solver_that_cannot_start_leaves_the_others_racing(cloud_a):
+def test_an_own_solver_that_cannot_start_leaves_the_others_racing(six_points):
     own = written_solvers("def f(S, w, eta): yield w\ndef g(S, w): yield S @ w")
     rules = RULES | {"solvers": ["yours.py:f", "yours.py:g"]}
-    refused, raced = describe_race(Race(cloud=cloud(cloud_a), rules=rules), own)["runs"]
+    refused, raced = describe_race(Race(cloud=cloud(six_points), rules=rules), own)["runs"]
     assert refused["status"] == "error" and "'eta'" in refused["reason"]
-    assert raced["path"][1] == approx(np.cov(cloud_a.T) @ RULES["start"])
+    assert raced["path"][1] == approx(np.cov(six_points.T) @ RULES["start"])
 
 
 def test_an_upload_takes_the_readers_options(client):

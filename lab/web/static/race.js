@@ -111,7 +111,7 @@ function result(run) {
   const figure = (name, value, digits, unit = "") =>
     Number.isFinite(value) && html("span", { class: "figure-of" }, `${name} `, html("b", {}, number(value, digits) + unit));
   return html("li", { colour: run.colour },
-    html("p", {},
+    html("p", { class: "entrant" },
       html("b", { class: "key" }, run.solver),
       run.objective ? html("small", {}, ` on ${run.objective}`) : "",
       html("span", { class: "outcome" }, ended ? [run.status, run.verdict].filter(Boolean).join(", ") : "running")),

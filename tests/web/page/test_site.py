@@ -155,6 +155,13 @@ def test_a_table_and_a_solver_are_built_in(publish, visit, tmp_path, capsys):
     assert tmp_path.name.encode() not in b"".join(published)
 
 
+def test_a_browser_asks_the_host_whether_what_is_built_in_has_changed(page):
+    for part in ("opening.json", "packages.zip"):
+        with page.context.expect_event("response", lambda got, part=part: part in got.url) as event:
+            page.context.new_page().goto(page.url)
+        assert event.value.request.all_headers()["cache-control"] == "max-age=0"
+
+
 def test_a_solver_that_the_browser_cannot_load_is_refused(site, tmp_path, capsys):
     (tmp_path / "mine.py").write_text(f"import scipy\n{SHIFTED}")
     arguments = ["--solver", f"{tmp_path / 'mine.py'}:shifted", "--export", str(tmp_path / "site")]
