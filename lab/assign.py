@@ -47,12 +47,10 @@ def _assign(arguments: argparse.Namespace) -> int:
     with progress_bar("Setting") as progress:
         issued = set_assignment(assignment, students, out, arguments.secret, extras, progress)
 
-    ids = [student.id for student in students]
+    ids, kept = issued.ids, len(issued.kept)
     say(assignment.title)
     say(f"On the roster: {len(ids)} ({', '.join(ids[:4])}{', …' * (len(ids) > 4)})")
-    say(
-        f"New handouts: {len(issued.new)}. Already there, and left as they are: {len(issued.kept)}."
-    )
+    say(f"New handouts: {len(ids) - kept}. Already there, and left as they are: {kept}.")
     if issued.unlisted:
         say(f"Not on this roster, but still in the key: {', '.join(issued.unlisted)}")
     for note in issued.notes:

@@ -47,7 +47,7 @@ def quiz(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _in_a_copy(quiz, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(shutil.copytree(quiz, tmp_path / "work"))
+    monkeypatch.chdir(shutil.copytree(quiz, tmp_path / "work", copy_function=shutil.copy))
 
 
 def hand_in(id_, prefix, code=False, words=""):
@@ -121,13 +121,22 @@ def test_work_that_the_lecturer_has_credited_stays_credited():
     hand_in("007", f"in/{stamp}/")
     sheet = Path("in", stamp, "answers.yaml")
     sheet.write_text(sheet.read_text("utf-8").replace('student: "007"', ""), "utf-8")
-    shutil.copytree(sheet.parent, "alone")
+    shutil.copytree(sheet.parent, "alone", copy_function=shutil.copy)
     mark("in")
     mark("alone", "--student", "007")
     mark("in")
     assert (scores()["007"], table("marks/uncredited.csv")) == (5, [])
     with zipfile.ZipFile("marks/feedback.zip") as archive:
         assert archive.namelist() == [f"{stamp}_feedback.html"]
+
+
+def test_crediting_one_of_two_alike_leaves_the_other_uncredited():
+    for name in ("in/one", "in/other"):
+        Path(name).mkdir(parents=True)
+        Path(name, "answers.yaml").write_text("eigenvalues: [2, 1]")
+    mark("in")
+    mark("in/one", "--student", "007")
+    assert [row["submission"] for row in table("marks/uncredited.csv")] == ["other"]
 
 
 def test_a_later_file_that_cannot_be_marked_costs_no_mark():
@@ -386,6 +395,21 @@ def test_a_worksheet_in_another_language_is_scaled_too(capsys):
     mark("in", "--fill", "grades.csv", "--fill-column", "Bewertung")
     assert [row["Bewertung"] for row in table("marks/filled-grades.csv")] == ["20,00", ""]
     assert "another grade than the export had: 007" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("export", "grade"),
+    [
+        (MOODLE + ",,,,,,\n", "25.00"),
+        (MOODLE.replace("Status,Grade", "Grade,Status").replace("Submitted", ""), "25.00"),
+        (CANVAS.replace("Quiz 3 (72)", " Quiz 3（72） ").replace("20.00", "40.00"), "10.00"),
+    ],
+)
+def test_an_export_that_was_saved_again_keeps_its_scale(export, grade):
+    hand_in("007", "in/007/")
+    Path("grades.csv").write_text(export, "utf-8")
+    mark("in", "--fill", "grades.csv")
+    assert f",{grade}," in Path("marks/filled-grades.csv").read_text("utf-8")
 
 
 def test_work_that_cannot_be_marked_gets_no_zero_on_the_course_page(capsys):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -73,6 +74,20 @@ def test_an_upload_is_marked_against_its_senders_data(root, sender, score, outpu
     upload.main(root)
     assert results(root)["score"] == score
     assert output in results(root)["output"]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="only root can change user")
+def test_without_landlock_the_code_runs_as_a_user_who_cannot_open_the_key(root, monkeypatch):
+    monkeypatch.setattr("lab.classroom.marking.fence.kernel_lacks", lambda: "it has none")
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own is closed to other users already
+        Path(folder).chmod(0o755)
+        root = Path(shutil.move(root, folder))
+        run(root, "run_autograder")
+        seen = f'os.geteuid() == 0, os.access("{root}/source/key/key.json", os.R_OK)'
+        spy = f"import os\ndef deflate(S, w):\n    raise ValueError({seen})\n"
+        (root / "submission/my work/solution.py").write_text(spy)
+        upload.main(root)
+        assert "ValueError: (False, False)" in results(root)["tests"][0]["output"]
 
 
 def test_an_empty_upload_gets_every_test(root):

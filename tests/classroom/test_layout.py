@@ -149,6 +149,7 @@ def test_code_never_gets_the_sheet_of_other_code(jobs):
         ("LATE_anon_Ab501_616007_solution.py", "LATE_anon_Ab501_616008_answers.yaml"),
         ("José_501_assignsubmission_file_pca.py", "José_501_assignsubmission_file_answers.yaml"),
         ("13.py", "13.yml"),
+        ("13.ipynb.json", "13.yaml"),
         ("13.py.txt", "13_answers.yaml"),
         ("13_solution.py", "answers-13 (1).yaml.txt"),
         ("13/solution.py", "José García.yaml"),

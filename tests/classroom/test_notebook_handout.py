@@ -74,10 +74,21 @@ def test_the_notebook_alone_is_credited_and_marked(course, tmp_path, export):
 
 
 def test_the_notebook_is_marked_in_place_of_the_untouched_files(course, tmp_path, capsys):
-    folder = shutil.copytree(course / "handouts/007", tmp_path / "007")
+    folder = shutil.copytree(course / "handouts/007", tmp_path / "007", copy_function=shutil.copy)
     nbformat.write(solved(course), folder / "solution.ipynb")
     assert check.main([str(folder), "--key", str(course), "--json", "--trust"]) == 0
     assert "Not marked" not in capsys.readouterr().out
+
+
+def test_the_notebook_stops_beside_the_data_of_another(course, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cell = next(cell.source for cell in solved(course).cells if "handout_files" in cell.source)
+    for _ in range(2):
+        exec(cell, {})
+    assert Path("data.csv").read_bytes() == (course / "handouts/007/data.csv").read_bytes()
+    shutil.copy(course / "handouts/008/data.csv", "data.csv")
+    with pytest.raises(FileExistsError, match="another data"):
+        exec(cell, {})
 
 
 def test_a_late_student_gets_a_notebook_too_and_no_answer(course):

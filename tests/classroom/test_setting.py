@@ -154,6 +154,7 @@ def test_a_rerun_may_change_points_but_not_ask_for_more(course, capsys, tasks, a
         b"LastName,FirstName,ID,SIS User ID,SIS Login ID\n"
         b"A,a,1,007,x\nB,b,2,1e3,y\nStudent,Test,3,,z\n",
         b'Student,ID,SIS User ID,SIS Login ID\nA,007,,x\nB,1e3,,y\n"Student, Test",3,,z\n',
+        b"ID,Student,Quiz (7),Note\n,,Manual Posting,x\n,Points Possible,5,x\n007,A\n1e3,B\n",
         b"First name,Last name,ID number,Email address\nA,a,,007\nB,b,,1e3\n",
         "氏名,学籍番号\n山田 太郎,007\n鈴木 花子,1e3\n".encode("cp932"),
     ],

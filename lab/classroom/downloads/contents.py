@@ -19,8 +19,8 @@ from lab.data.reader.cells import ENCODINGS
 
 MAX_LENGTH = 100_000  # of a sheet or a cell. The cell that carries the lab is longer
 UNWRITTEN = "raise NotImplementedError"
-# Some editors add .txt to a name.
-_CODE = re.compile(r"\.(py|ipynb)(\.txt)?$", re.IGNORECASE)
+# Some editors and browsers add an ending of their own.
+_CODE = re.compile(r"\.(py|ipynb|ipynb\.json)(\.txt)?$", re.IGNORECASE)
 _YAML = re.compile(r"\.ya?ml(\.txt)?$", re.IGNORECASE)
 
 

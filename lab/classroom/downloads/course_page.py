@@ -18,15 +18,16 @@ from lab.classroom.downloads.roll import Roll, Sign, agreed
 from lab.classroom.downloads.standing import Standing
 from lab.classroom.setting import roster
 from lab.classroom.setting.key import Record
-from lab.classroom.setting.roster import Row, plain
+from lab.classroom.setting.roster import Row, folded, plain
 from lab.core.errors import InputError, listed
 from lab.report.folder import Draft
 
 RETURNED, FILLED = "feedback.zip", "filled-"
 MAX_BYTES = 50_000_000
+_AS_IT_CAME = "Give the CSV file as Canvas or Moodle exports it, without saving it again."
 _NOT_TO_BE_MARKED = ("EX", "N/A")  # in Canvas: excused, and not assigned
 # Canvas writes `Title (123)`, and Moodle's gradebook `Assignment: Title (Real)`.
-_ASSIGNMENT_HEADING = re.compile(r"^(?:\w+: (?=.*Real))?(.*) \((?:\d+|Real)\)$")
+_ASSIGNMENT_HEADING = re.compile(r"^(?:\w+: (?=.*\(real\)))?(.*)\((?:\d+|real)\)\s*$")
 
 
 def returned_name(entry: Entry) -> str:
@@ -110,7 +111,7 @@ def _signs_of_student(
 ) -> list[Sign]:
     """Those who fit each of a row's ids, as the key or the download knows them, and its name."""
     names = roster.name_columns(heading)
-    by_id = [roll.with_id(row[at]) for at in roster.id_columns(heading) if at not in names]
+    by_id = [roll.with_id(row[at]) for at in roster.id_columns(heading)]
     # The number in a stamp is Canvas's `ID`, or ends Moodle's `Participant 4711`.
     numbers = [row[at] for at, cell in enumerate(heading) if plain(cell) in ("id", "identifier")]
     by_id += [stamped.get(re.sub(r"^\D+", "", number), set()) for number in numbers if number]
@@ -130,19 +131,20 @@ def read_export(path: Path, assignment: Assignment, column: str | None) -> Expor
         raise InputError(f"{path} is past the limit of {MAX_BYTES:,} bytes.")
     content = path.read_bytes()
     encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-    advice = "Give the CSV file as Canvas or Moodle exports it, without saving it again."
     try:
         text = content.decode(encoding)
         separator = max(",;\t", key=text.partition("\n")[0].count)
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
     except (UnicodeError, csv.Error):
-        raise InputError(f"{path} is not CSV text in UTF-8. {advice}") from None
+        raise InputError(f"{path} is not CSV text in UTF-8. {_AS_IT_CAME}") from None
     if not rows or not (roster.id_columns(rows[0]) or roster.name_columns(rows[0])):
-        raise InputError(f"The first row of {path} has no heading for an id or a name. {advice}")
+        raise InputError(
+            f"The first row of {path} has no heading for an id or a name. {_AS_IT_CAME}"
+        )
 
     width = len(rows[0])
     rows = [row + [""] * (width - len(row)) for row in rows if row]
-    possible = next((row for row in rows[1:4] if plain(row[0]) == "pointspossible"), None)
+    possible = next((row for row in rows[1:4] if "pointspossible" in map(plain, row)), None)
     place = _column_for(rows[0], [column] if column else ["Grade", assignment.title])
     if place is None and possible and not column:
         # Canvas asks, on import, which assignment a new column is.
@@ -161,7 +163,7 @@ def read_export(path: Path, assignment: Assignment, column: str | None) -> Expor
 
 def _column_for(heading: Row, titles: Sequence[str]) -> int | None:
     """The column that bears the first of these titles that any does."""
-    names = [(plain(cell), plain(_ASSIGNMENT_HEADING.sub(r"\1", cell))) for cell in heading]
+    names = [(plain(cell), plain(_ASSIGNMENT_HEADING.sub(r"\1", folded(cell)))) for cell in heading]
     for title in titles:
         fitting = [at for at, each in enumerate(names) if plain(title) in each]
         if len(fitting) > 1:
@@ -173,7 +175,12 @@ def _column_for(heading: Row, titles: Sequence[str]) -> int | None:
 
 
 def _worksheets_maximum(rows: list[Row], column: int) -> str:
-    """In any language, Moodle's rows start like `Participant 4711`, and repeat it by the grade."""
-    beside = {roster.cell_at(row, column + 1) for row in rows[1:]}
-    is_worksheet = all(re.fullmatch(r"\D{3,}\d+", row[0]) for row in rows[1:])
-    return beside.pop() if is_worksheet and len(beside) == 1 and _number(min(beside)) else ""
+    """Moodle repeats it on every row. In any language, it stands next to the grade."""
+    heading, *body = rows
+    labelled = _column_for(heading, ["Maximum Grade"])
+    stated = {roster.cell_at(row, labelled or column + 1).strip() for row in body} - {""}
+    maximum = stated.pop() if len(stated) == 1 and _number(min(stated)) else ""
+    if labelled and not maximum:
+        raise InputError(f"The export's rows give no one number as the maximum. {_AS_IT_CAME}")
+    has_participants = any(re.fullmatch(r"\D{3,}\d+", row[0]) for row in body)
+    return maximum if labelled or has_participants else ""

@@ -1,5 +1,6 @@
 """What a marks folder remembers of each submission, so that a later run can add to it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -176,8 +177,14 @@ def renamed(earlier: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[Entry,
         for entry in new
         if entry.is_credited and entry.digest and (entry.student, entry.digest) not in known
     }
-    nobodys = [entry for entry in earlier if not entry.is_credited and entry.digest in arrivals]
-    return [(entry, arrivals[entry.digest]) for entry in nobodys]
+    unchanged = {entry.submission for entry in new if not entry.is_credited}
+    nobodys = [each for each in earlier if not (each.is_credited or each.submission in unchanged)]
+    copies = Counter(entry.digest for entry in nobodys)  # of two alike, either may be the student's
+    return [
+        (entry, arrivals[entry.digest])
+        for entry in nobodys
+        if entry.digest in arrivals and copies[entry.digest] == 1
+    ]
 
 
 def _latest(before: Entry, now: Entry) -> Entry:

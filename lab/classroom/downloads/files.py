@@ -22,7 +22,7 @@ MAX_FILE_BYTES = 30_000_000
 MAX_NESTING = 2  # the download, and a student's zip in it
 
 _CLUTTER = re.compile(r"\.[^.].*|__pycache__|__MACOSX|venv|site-packages|Thumbs\.db|desktop\.ini")
-_WORTH_UNPACKING = re.compile(r"\.(py|ipynb|ya?ml|txt|md|csv|zip)$", re.IGNORECASE)
+_WORTH_UNPACKING = re.compile(r"\.(py|ipynb|json|ya?ml|txt|md|csv|zip)$", re.IGNORECASE)
 _BAD_ARCHIVE = (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError)
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<participant>\d+)_assignsubmission_[a-z]+")
 _CANVAS = re.compile(r"(?P<name>[^_]*)(?:_LATE|_late)?_(?P<user>\d+)_(?:\d{4,}(?=_)|text|link)")
 _ANONYMOUS = re.compile(r"(?:LATE_|late_)?(?P<name>anon)(?:_LATE)?_(?P<code>[^\W_]+)_\d+(?=_)")
-_ENDING = re.compile(r"(\.(?:py|ipynb|ya?ml|md|pdf|docx?|html|csv|zip))?(\.txt)?$", re.IGNORECASE)
+_ENDING = re.compile(
+    r"(\.(?:py|ipynb|ya?ml|md|pdf|docx?|html|csv|zip))?(\.txt|\.json)?$", re.IGNORECASE
+)
 _ROLE_OR_COPY = re.compile(
     r"(?<![a-z])(solution|answer|question|data|experiment|assignment|task)s?(?![a-z])(-\d$)?"
     r"|\(\d+\)$",

@@ -49,7 +49,7 @@ class Extras:
 
 @dataclass(frozen=True)
 class Issued:
-    new: list[str]  # ids
+    ids: list[str]  # of this roster, as the key has them
     kept: list[str]  # those who had a handout already
     unlisted: list[str]  # in the key, but not on this roster
     extras: Extras
@@ -96,8 +96,7 @@ def set_assignment(
         # A short list of latecomers adds to the class. A whole new roster sets its order.
         in_order = earlier | records if len(unlisted) >= len(kept) else records | unlisted
         _write_key(draft, assignment, list(in_order.values()), secret, extras)
-    new = sorted(records.keys() - set(kept))
-    return Issued(new, kept, list(unlisted), extras, draft.notes)
+    return Issued(list(records), kept, list(unlisted), extras, draft.notes)
 
 
 def _earlier_records(assignment: Assignment, out: Path) -> list[Record]:

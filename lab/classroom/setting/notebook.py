@@ -24,12 +24,12 @@ from pathlib import Path
 handout_files = {{
 {files}
 }}
-for path, content in zip(map(Path, handout_files), handout_files.values()):
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    elif path.read_bytes().split() != content.split():
-        raise FileExistsError(f"This folder has another {{path}}. Delete or move it.")
+for name, content in handout_files.items():
+    if not Path(name).exists():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
+    elif name == "data.csv" and Path(name).read_bytes().split() != content.split():
+        raise FileExistsError("This folder has another data.csv. Move the notebook to a new one.")
 """
 
 Cell = dict[str, Any]

@@ -22,7 +22,7 @@ _ID_HEADINGS = (
 _NAME_HEADING = (
     r"(full|student|first|last|given|family|sur|vor|nach)?names?|student|(学生)?氏名|名前|姓|名"
 )
-_POSTING_POLICY = re.compile(r"(muted|manualposting.*)?")
+_CANVAS_SETTING = re.compile(r"pointspossible|muted|manualposting.*")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 Row = list[str]
@@ -53,27 +53,30 @@ def read_roster(
         raise InputError(f"{cells.name} lists no students.")
     filled = (at for at in candidates if any(cell_at(row, at) for row in rows.values()))
     column = next(filled, candidates[0])
+    _require_distinct_ids(rows, heading, column, cells.name)
 
+    names = [at for at in name_columns(heading) if at != column]
+    others = [at for at in id_columns(heading) if at != column]
+    return [
+        Student(row[column], name_in(row, names), tuple(filter(None, cells_at(row, others))))
+        for row in rows.values()
+    ]
+
+
+def _require_distinct_ids(rows: dict[int, Row], heading: Row, column: int, file: str) -> None:
     seen: dict[str, int] = {}
     for number, row in rows.items():
         id_ = cell_at(row, column)
         if not id_:
             full = [at for at in id_columns(heading) if all(cell_at(r, at) for r in rows.values())]
             instead = f', or give --id-column "{heading[full[0]]}"' if full else ""
-            raise InputError(f"{cells.name}, row {number}: the id is empty. Fill it in{instead}.")
+            raise InputError(f"{file}, row {number}: the id is empty. Fill it in{instead}.")
         if id_ in seen:
             raise InputError(
-                f"{cells.name}, rows {seen[id_]} and {number}: the id {id_!r} appears twice. "
+                f"{file}, rows {seen[id_]} and {number}: the id {id_!r} appears twice. "
                 "Remove one, or give each student an id of their own."
             )
         seen[id_] = number
-
-    names = [at for at in name_columns(heading) if at != column]
-    others = [at for at in id_columns(heading) if at not in (column, *names)]
-    return [
-        Student(row[column], name_in(row, names), tuple(filter(None, cells_at(row, others))))
-        for row in rows.values()
-    ]
 
 
 def _heading(rows: list[Row], file: str, id_column: str | None) -> tuple[int, Row, list[int]]:
@@ -85,8 +88,7 @@ def _heading(rows: list[Row], file: str, id_column: str | None) -> tuple[int, Ro
     for pattern in wanted:
         for place, row in enumerate(rows[:20]):
             if found := _columns(row, pattern):
-                spare = [at for at in id_columns(row) if at not in name_columns(row)]
-                return place + 1, row, found if id_column else found + spare
+                return place + 1, row, found if id_column else found + id_columns(row)
 
     widest = max(rows[:20], key=lambda row: sum(map(bool, row)), default=[])
     if id_column:
@@ -105,26 +107,25 @@ def _students_rows(body: dict[int, Row], heading: Row, id_column: int) -> dict[i
     """Without a repeated heading, a last row of totals, and what Canvas adds to an export."""
     names = [at for at in name_columns(heading) if at != id_column]
     last = max(body, default=0)
-    from_canvas = any(map(is_canvas_setting, body.values())) or "SIS Login ID" in heading
+    from_canvas = any(map(_is_canvas_setting, body.values())) or "SIS Login ID" in heading
 
     def is_student(number: int, row: Row) -> bool:
         id_, name = cell_at(row, id_column), plain(name_in(row, names))
         is_total = number == last and plain(id_) in ("total", "合計") and not name
         is_dummy = name in ("studenttest", "teststudent") and (from_canvas or not id_)
-        return not (row == heading or is_total or is_dummy or is_canvas_setting(row))
+        return not (row == heading or is_total or is_dummy or _is_canvas_setting(row))
 
     return {number: row for number, row in body.items() if is_student(number, row)}
 
 
-def is_canvas_setting(row: Row) -> bool:
-    """Whether this is the row of points possible, or the one that says how marks are posted."""
-    cells = [plain(cell) for cell in row]
-    is_policy = any(cells) and all(map(_POSTING_POLICY.fullmatch, cells))
-    return is_policy or cells[:1] == ["pointspossible"]
+def _is_canvas_setting(row: Row) -> bool:
+    return any(_CANVAS_SETTING.fullmatch(plain(cell)) for cell in row)
 
 
 def id_columns(heading: Row) -> list[int]:
-    return [at for pattern in _ID_HEADINGS for at in _columns(heading, pattern)]
+    """The best first. Canvas's `Student` is left out, since it holds names."""
+    found = [at for pattern in _ID_HEADINGS for at in _columns(heading, pattern)]
+    return [at for at in found if at not in name_columns(heading)]
 
 
 def name_columns(heading: Row) -> list[int]:
