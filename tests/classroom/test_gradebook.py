@@ -163,6 +163,20 @@ def test_marks_of_another_kind_are_never_mixed_in(capsys):
     assert contents("marks") == before
 
 
+@pytest.mark.parametrize("option", ["--key", "--assignment"])
+def test_next_weeks_quiz_of_the_same_name_and_secret_is_another_assignment(option):
+    Path("next").mkdir()
+    Path("next/quiz.yaml").write_text(QUIZ.replace("deflate", "covariance"))
+    secret = ["--secret", "course/key/course.secret"]
+    assert assign.main(["next/quiz.yaml", "roster.csv", "--out", "next", *secret]) == 0
+    hand_in("007", "in/007/")
+    first, second = ("course", "next") if option == "--key" else ("quiz.yaml", "next/quiz.yaml")
+    assert check.main(["in", option, first, "--out", "marks", "--trust"]) == 1
+    before = contents("marks")
+    assert check.main(["in", option, second, "--out", "marks", "--trust"]) == 2
+    assert contents("marks") == before
+
+
 def test_downloads_of_one_name_get_a_folder_each():
     hand_in("007", "w3/submissions/007/")
     hand_in("008", "w4/submissions/008/")

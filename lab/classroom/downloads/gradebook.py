@@ -139,9 +139,11 @@ def _require_same_marking(plan: Plan, draft: Draft, earlier: Sequence[Entry]) ->
             f"The marks in {draft.folder} are out of another total than this assignment's. "
             "Check the whole class again, or choose another folder with --out."
         )
-    if not plan.key and (then or any(entry.points != _points(plan) for entry in staying)):
+    other_tasks = any(entry.scores.keys() != _points(plan).keys() for entry in earlier)
+    other_points = any(entry.points != _points(plan) for entry in staying)
+    if not plan.key and (then or other_tasks or other_points):
         raise InputError(
-            f"The marks in {draft.folder} were made with a key, or with other points. "
+            f"The marks in {draft.folder} were made with a key, or for other tasks or points. "
             "Give --key, or choose another folder with --out."
         )
 

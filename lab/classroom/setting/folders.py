@@ -14,6 +14,7 @@ from lab.classroom.downloads.roll import Roll, agreed
 from lab.classroom.gradescope.archive import ARCHIVE, autograder
 from lab.classroom.setting import handout
 from lab.classroom.setting.key import (
+    FIRST_SET,
     HANDOUTS_FOLDER,
     KEY_FOLDER,
     RECORDS,
@@ -216,6 +217,8 @@ def _write_key(
     for_marking[RECORDS] = records_as_json(records).encode()
     answers = pd.DataFrame([answers_row(assignment, record) for record in records])
     files = for_marking | {"answers.csv": _as_csv(draft, answers)}
+    if not (draft.folder / KEY_FOLDER / FILE).exists():
+        files[FIRST_SET] = f"{hashlib.sha256(files[FILE]).hexdigest()}\n".encode()
     for record in records:
         files[f"worked/{record.folder}.yaml"] = worked_sheet(assignment, record).encode()
 

@@ -12,6 +12,7 @@ from lab.core.errors import InputError
 
 KEY_FOLDER, HANDOUTS_FOLDER, RECORDS = "key", "handouts", "key.json"
 SECRET = "course.secret"
+FIRST_SET = "first-set.sha256"  # of the assignment before any rerun changed it
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,12 @@ class Key:
 
     @property
     def fingerprint(self) -> str:
-        """Tells apart two courses that set one assignment. It is empty without the secret."""
-        secret = read_secret(self.folder / SECRET)
-        return secret and hmac.digest(secret.encode(), b"fingerprint", "sha256").hex()[:16]
+        """Tells apart two keys for assignments of one name. It is empty without the secret."""
+        secret, first_set = (read_line(self.folder / name) for name in (SECRET, FIRST_SET))
+        return secret and hmac.digest(secret.encode(), first_set.encode(), "sha256").hex()[:16]
 
 
-def read_secret(path: Path) -> str:
+def read_line(path: Path) -> str:
     """An empty file, which a failed write can leave, counts as no file."""
     return path.read_text("utf-8-sig", errors="replace").strip() if path.exists() else ""
 

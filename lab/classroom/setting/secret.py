@@ -3,7 +3,7 @@
 import secrets
 from pathlib import Path
 
-from lab.classroom.setting.key import HANDOUTS_FOLDER, KEY_FOLDER, SECRET, is_key, read_secret
+from lab.classroom.setting.key import HANDOUTS_FOLDER, KEY_FOLDER, SECRET, is_key, read_line
 from lab.core.errors import InputError
 
 MIN_SECRET_LENGTH = 16
@@ -13,7 +13,7 @@ def course_secret(out: Path, given: Path | None) -> str:
     """The key's secret, or the given file's, or a new one. A missing `given` file is made."""
     saved = out / KEY_FOLDER / SECRET
     keep_out_of_handouts(given or saved, out)
-    secret = read_secret(saved) or (read_secret(given) if given else "")
+    secret = read_line(saved) or (read_line(given) if given else "")
     if not secret and any((out / HANDOUTS_FOLDER).glob("*")):
         raise InputError(
             f"{out} has handouts, but {saved} is gone, and a new secret would not fit them. "
@@ -26,7 +26,7 @@ def course_secret(out: Path, given: Path | None) -> str:
     proposed = secret or secrets.token_hex(32)
     if given is None:
         return proposed
-    shared = read_secret(given) or _saved_once(given, proposed)
+    shared = read_line(given) or _saved_once(given, proposed)
     if secret and shared != secret:
         raise InputError(f"{out} was set with another secret than {given}. Leave out --secret.")
     return shared
@@ -38,11 +38,11 @@ def _saved_once(path: Path, secret: str) -> str:
 
     draft = path.with_name(f".{path.name}.draft")
     with FileLock(path.with_name(f".{path.name}.lock")):
-        if not read_secret(path):
+        if not read_line(path):
             draft.touch(mode=0o600)
             draft.write_text(secret + "\n", encoding="utf-8")
             draft.replace(path)
-    return read_secret(path)
+    return read_line(path)
 
 
 def keep_out_of_handouts(path: Path, out: Path) -> None:
