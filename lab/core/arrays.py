@@ -31,3 +31,9 @@ def to_frame(table: Columns) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(table)
+
+
+def read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view

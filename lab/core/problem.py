@@ -16,7 +16,8 @@ from lab.core.errors import InputError, listed
 from lab.core.inputs import as_matrix, variable_names
 from lab.core.snapshot import Snapshot
 
-MAX_MATRIX_SIDE = 20_000
+# Of S. Past the smaller limit, S for a table of few rows would take far more room than the table.
+MAX_MATRIX_SIDE, MAX_SIDE_IF_WIDE = 20_000, 5_000
 
 
 class Problem:
@@ -88,11 +89,17 @@ class Problem:
         return variances * self.unit * self.unit
 
     def check_covariance_fits(self) -> None:
-        if self.d > MAX_MATRIX_SIDE:
-            raise InputError(
-                f"A covariance matrix of {self.d:,} variables is past the limit of "
-                f"{MAX_MATRIX_SIDE:,}. Use the solver svd or auto, which do without it."
-            )
+        if obstacle := self.why_covariance_cannot_fit():
+            raise InputError(obstacle)
+
+    def why_covariance_cannot_fit(self) -> str | None:
+        limit = MAX_SIDE_IF_WIDE if self.d > 4 * self.n else MAX_MATRIX_SIDE
+        if self.d <= limit:
+            return None
+        return (
+            f"A covariance matrix of {self.d:,} variables is past the limit of {limit:,} for a "
+            f"table of {self.n:,} rows. Use the solver svd or auto, which do without it."
+        )
 
     @property
     def description(self) -> str:

@@ -35,6 +35,7 @@ class Evidence:
     residual: float
     start_residual: float
     start_variance: float  # as a share of the eigenvalue
+    length: float  # of the last iterate
     growth: float  # the last iterate's length over the first's
     rival: int  # the component that was found instead, or 0
     eigenvalue: float  # in working units

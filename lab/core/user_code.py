@@ -30,7 +30,7 @@ class UserCode:
             raise InputError(f"Name the function too, as in {reference}:my_solver.")
         path = (folder / file).resolve()
         if not path.is_file():
-            raise InputError(f"There is no file {path}. Paths start from the experiment's folder.")
+            raise InputError(f"There is no file {path}.")
         return cls(name.strip(), path, path.read_bytes())
 
     def members(self) -> dict[str, Any]:

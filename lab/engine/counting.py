@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from lab.core.arrays import Array
+from lab.core.arrays import Array, read_only
 from lab.core.tally import Tally
 from lab.engine.lockstep.arrays import Runs, is_foreign, teach_autograd
 
@@ -31,7 +31,8 @@ FREE |= {"zeros_like", "ones_like", "empty_like", "full_like"}
 
 def counted(data: Array, S: Array, tally: Tally) -> tuple[Any, Any]:
     """The solver's stand-in for its data, and the S to measure its iterates with."""
-    own = data.copy() if data.size <= LARGE**2 else _read_only(data)
+    # A solver that writes into a large matrix raises, and is then run again on a copy.
+    own = data.copy() if data.size <= LARGE**2 else read_only(data)
     stand_in = Counted(own, tally, price_of(data, is_rows=data is not S))
     if data is not S or len(S) <= LARGE:
         return stand_in, S
@@ -44,13 +45,6 @@ def counted(data: Array, S: Array, tally: Tally) -> tuple[Any, Any]:
 def price_of(data: Any, is_rows: bool) -> float:
     """A product uses each entry of S once, and each entry of the rows twice."""
     return 1 / (int(data.size) * (2 if is_rows else 1))
-
-
-def _read_only(matrix: Array) -> Array:
-    """A solver that writes into it raises, and is then run again on a copy."""
-    view = matrix.view()
-    view.flags.writeable = False
-    return view
 
 
 class _Remembering:

@@ -130,9 +130,11 @@ def _check_names(
         raise unknown(f"{solver.name} option", name, choices, (name,))
     for name, parameter in parameters.items():
         if parameter.default is parameter.empty and name not in given:
+            # In a function that takes neither, it may have been meant as the start or as k.
+            forms = "" if solver.form.takes_start or solver.form.count else f" {FORMS}"
             raise InputError(
-                f"The option {name!r} of {solver.name} is missing. Add it, or give it a default. "
-                f"{FORMS}"
+                f"The option {name!r} of {solver.name} is missing. Add it, or give it a "
+                f"default.{forms}"
             )
 
 

@@ -63,7 +63,7 @@ class Stepper:
                 self.message = ending(end.value)
                 break
             has_yielded = True
-            yield _as_iterate(iterate, shape)
+            yield _as_iterate(iterate, shape, iterates)
         if not has_yielded and self.message == ENDED:
             raise Nonsense("ended without yielding anything. Use `yield w` inside its loop.")
 
@@ -81,12 +81,14 @@ def ending(returned: Any) -> str:
     return f"{ENDED} {returned}" if isinstance(returned, str) else ENDED
 
 
-def _as_iterate(iterate: Any, shape: tuple[int, ...]) -> Array:
+def _as_iterate(iterate: Any, shape: tuple[int, ...], source: Iterator[Any]) -> Array:
     is_usual = type(iterate) is np.ndarray and iterate.dtype == np.float64
     vector = iterate.copy() if is_usual else as_real(iterate)
     if vector is None or (vector.shape != shape and vector.shape not in ((*shape, 1), (1, *shape))):
         size = " × ".join(map(str, shape))
-        raise Nonsense(f"yielded {brief(iterate)}, where {size} real numbers were expected.")
+        frame = getattr(source, "gi_frame", None)
+        place = f" at line {frame.f_lineno}" if frame else ""
+        raise Nonsense(f"yielded {brief(iterate)}{place}, where {size} real numbers were expected.")
     if not np.count_nonzero(vector):
         raise Nonsense("yielded a vector of zeros, which has no direction.")
     return vector if vector.shape == shape else vector.reshape(shape)

@@ -159,7 +159,6 @@ class Outcome:
 
         if case not in self._analyses:
             table, first = self.plans[case].problems.table, self.studies[case].problem
-            table = replace(table, values=first.X)  # the user's array may have changed since
             table = replace(table, values=first.X)  # the caller's array may have changed since
             self._analyses[case] = analyse(table, scale=first.scale, ddof=first.ddof)
         return self._analyses[case]

@@ -171,8 +171,9 @@ def _refuse_if_in_the_way(names: list[str], folder: Path, earlier: Manifest, opt
         path = folder / name
         if os.path.lexists(path) and (name not in ours or not path.is_file()):
             raise InputError(
-                f"{path} is your own file, and the results would replace it. "
-                f"Move it, or choose another folder with {option}."
+                f"{path} is your own file, or else the {MANIFEST} that listed it is lost or "
+                f"damaged. The results would replace it. Move it, or choose another folder with "
+                f"{option}."
             )
 
 
@@ -180,6 +181,7 @@ def _refuse_if_in_the_way(names: list[str], folder: Path, earlier: Manifest, opt
 def _explaining_failures(destination: Destination) -> Iterator[None]:
     folder, option = destination.folder, destination.option
     try:
+        folder = destination.check()
         yield
     except PermissionError as error:
         raise InputError(

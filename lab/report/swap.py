@@ -62,6 +62,8 @@ def clear_drafts(folder: Path) -> list[str]:
             _move_all([(draft / _RETIRED_UNCHECKED, kept, name) for name in names])
             notes.append(_kept_sentence(names, Manifest(), kept))
         if read_manifest(draft / NEW).content:
+            if files_in(folder / KEPT):  # the killed job could not say what it had put there
+                notes.append(f"A job was killed here. What it set aside is in {folder / KEPT}.")
             notes += swap_in(draft, read_manifest(folder))
         discard(draft)
     return notes

@@ -5,7 +5,7 @@ from lab.core.problem import Problem
 from lab.solvers.registry import direct
 
 
-@direct()
+@direct(obstacle=Problem.why_covariance_cannot_fit)
 def eigh(problem: Problem, k: int) -> tuple[Array, Array]:
     """The full eigendecomposition S = VΛVᵀ.
 

@@ -332,3 +332,35 @@ def test_a_sweep_through_the_rows_is_not_called_diverged():
 
     within = {"agree_within_rad": 0.05}
     lab.testing.assert_agrees(lab.load("iris"), [oja], max_steps=3000, expect=within)
+
+
+@pytest.mark.parametrize("options", [{"gradient": "central", "max_steps": 1500, "seed": 3}, {}])
+def test_a_slow_detour_is_neither_a_floor_nor_an_overshoot(options):
+    X = lab.load("spectrum", eigenvalues=[4, 3, 1]) * 0.01
+    fit = lab.solve(X, "adam", objective="low_rank", step_size=1e-4, **options)
+    assert fit.status == "max_steps"
+    assert "floor" not in fit.reason
+    assert "too large" not in fit.reason
+
+
+def test_a_hopeless_h_is_blamed_before_the_objective():
+    X = lab.load("spectrum", eigenvalues=[4, 3, 1])
+    fit = lab.solve(X, "bfgs", objective="penalty", mu=1e4, gradient="forward", h=1e-14)
+    assert fit.remedy == {"h": None}
+
+
+def test_a_crawl_is_given_a_step_that_finishes():
+    def ascent(S, w, *, step_size=0.02):
+        while True:
+            w = w + step_size * 2 * S @ w
+            yield (w := w / np.linalg.norm(w))
+
+    X = lab.load("iris") / 100
+    assert lab.solve(X, ascent, **lab.solve(X, ascent).remedy).status == "converged"
+
+
+def test_a_matrix_that_would_dwarf_a_wide_table_is_not_formed():
+    X = lab.load("spectrum", n=3, d=6000)
+    assert list(lab.compare(X, ["eigh", "power"]).summary.status) == ["skipped", "converged"]
+    with pytest.raises(lab.InputError, match="limit of 5,000"):
+        lab.solve(X, "bfgs", objective=lambda S, w: -(w @ S @ w) / (w @ w))

@@ -8,6 +8,7 @@ import autograd.numpy as anp
 import numpy as np
 import pytest
 
+import lab
 from lab.core.errors import InputError
 from lab.objectives.common.choice import ObjectiveChoice
 from lab.objectives.registry import list_objectives
@@ -122,3 +123,17 @@ def test_a_users_objective_finds_its_own_length_in_any_units(unit):
 def test_a_start_keeps_its_length_where_no_length_is_best():
     for loss in (my_loss, lambda S, w: -w @ S @ w):
         assert np.array_equal(choose(loss).bind(S).rescaled(POINT), POINT)
+
+
+def test_an_objective_may_neither_change_s_nor_expect_the_rows(six_points):
+    def rescales(S, w):
+        S /= np.trace(S)
+        return -(w @ S @ w) / (w @ w)
+
+    def of_rows(X, w):
+        return -np.var(X @ w) / (w @ w)
+
+    with pytest.raises(lab.InputError, match="may not change in place"):
+        lab.solve(six_points, "bfgs", objective=rescales)
+    with pytest.raises(lab.InputError, match=r"def of_rows\(S, w\)"):
+        lab.solve(six_points, "bfgs", objective=of_rows)

@@ -147,7 +147,7 @@ def test_the_next_job_finishes_the_swap_of_a_killed_one(tmp_path, monkeypatch, m
     on_move(monkeypatch, move, lambda *_: shutil.copytree(live, killed, **how))
     write(live, {"a": "new", "pages/c": "new"})
 
-    write(killed, {"d": "newer"}, adding=True)
+    assert str(killed / "kept") in " ".join(write(killed, {"d": "newer"}, adding=True).notes)
     assert kept(killed) == {"b": "edited"}
     shutil.rmtree(killed / "kept")
     assert contents(killed) == {"a": "new", "pages/c": "new", "d": "newer"}

@@ -244,3 +244,19 @@ def test_an_objective_written_with_dot_gives_a_sweep_the_paths_of_lone_runs():
     options = {"objective": "log_variance", "max_steps": 5}
     alone = [row("gradient_descent", step_size=step, **options) for step in steps]
     np.testing.assert_allclose(together, [each["angle_error_rad"] for each in alone], rtol=1e-9)
+
+
+@pytest.mark.parametrize("repeats", [1, 10])
+@pytest.mark.parametrize(
+    "schedule", [lambda t: 0.01 if t < 10 else 0.3, lambda t: (0.05, 0.3)[t % 2]]
+)
+def test_a_schedule_of_steps_gets_no_prediction(schedule, repeats):
+    def scheduled(S, w):
+        for t in range(10**6):
+            w = w + schedule(t) * (S @ w - (w @ S @ w) * w)
+            yield (w := w / np.linalg.norm(w))
+
+    X = lab.load("spectrum", eigenvalues=[4, 3, 1])
+    summary = lab.compare(X, [scheduled], repeats=repeats).summary
+    assert set(summary.verdict) == {"agrees"}
+    assert summary.predicted_rate.isna().all()

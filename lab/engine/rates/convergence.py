@@ -37,7 +37,7 @@ class Convergence:
         self.length = lengths(self.record.last.iterates)[0]
         self.growth = self.length / lengths(self.start.iterates)[0]
         self.gap = 1 - target.spectrum[1:].max(axis=0, initial=0) / target.spectrum[0]
-        self.prediction = Prediction(self.runs, component, target, self.length)
+        self.prediction = Prediction(solution, component, target, self.length)
 
     @cached_property
     @np.errstate(all="ignore")

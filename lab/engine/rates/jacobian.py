@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,21 @@ def is_memoryless(run: Run) -> bool:
         return False
     resumed = first_steps(replace(search, start=whole[2]), 2).iterates
     return bool(np.abs(resumed[-1] - whole[-1]).max() <= 1e-9 * np.abs(whole[-1]).max())
+
+
+@np.errstate(all="ignore")
+def ends_as_it_began(run: Run, closing: Array) -> bool:
+    """Whether a fresh start repeats each of these last steps of the search for PC1.
+
+    A warm-up, or a schedule of step sizes, looks memoryless at first.
+    """
+    (_,), (space,) = starts_and_spaces([run])
+    for before, after in pairwise(space.restrict(closing.T).T):
+        _, *again = first_steps(Search(run, space, before), 1).iterates  # none if it has converged
+        allowed = LINEAR_WITHIN * np.linalg.norm(after - before) + 1e-13 * np.linalg.norm(after)
+        if again and np.linalg.norm(again[0] - after) > allowed:
+            return False
+    return True
 
 
 @np.errstate(all="ignore")

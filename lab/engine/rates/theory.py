@@ -1,6 +1,6 @@
 """What theory predicts for each run. It may use the true spectrum and the last iterate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,12 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.engine.lockstep.functions import for_each_run
 from lab.engine.rates.bowls import bowls
-from lab.engine.rates.jacobian import is_memoryless, jacobian_rates
+from lab.engine.rates.jacobian import ends_as_it_began, is_memoryless, jacobian_rates
+from lab.engine.record import MARKS
 from lab.engine.reference import Target
-from lab.engine.run import Run, option_columns
+from lab.engine.run import option_columns
 from lab.engine.settings import own_options
+from lab.engine.solution import Solution
 from lab.solvers.common.theory import Bowl, Theory
 from lab.solvers.registry import Function
 
@@ -21,9 +23,15 @@ from lab.solvers.registry import Function
 class Prediction:
     """For one component of some runs. NaN stands where there is no theory."""
 
-    def __init__(self, runs: Sequence[Run], component: int, target: Target, length: Array) -> None:
-        self.runs, self.component, self.target, self.length = runs, component, target, length
-        self.solver = runs[0].settings.solver
+    def __init__(self, solution: Solution, component: int, target: Target, length: Array) -> None:
+        self.runs, self.component, self.target, self.length = (
+            solution.runs,
+            component,
+            target,
+            length,
+        )
+        self.solver = self.runs[0].settings.solver
+        self._solution = solution
 
     @cached_property
     def rate(self) -> Array:
@@ -78,7 +86,14 @@ class Prediction:
         may_have_one = (
             is_users and solver.rate is None and not self.runs[0].settings.samples_at_random
         )
-        return may_have_one and len(self.target.spectrum) > 1 and is_memoryless(self.runs[0])
+        if not (may_have_one and len(self.target.spectrum) > 1 and is_memoryless(self.runs[0])):
+            return False
+        record = self._solution.records[0]
+        longest = int(record.ends.argmax())
+        closing, exists = record.sample(MARKS[:0], tail=3, names=["iterates"])
+        return ends_as_it_began(
+            self.runs[longest], closing.iterates[exists[:, longest], :, longest]
+        )
 
     @cached_property
     def _facts(self) -> dict[str, Array]:

@@ -7,11 +7,13 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from lab.core.arrays import EPS
 from lab.core.reason import Evidence, Reason, Remedy
 from lab.engine.reasons.step_sizes import mistuned_step
 from lab.engine.settings import STEP_LIMIT, Settings, own_options
 from lab.engine.status import ANSWERED, ENDED, NOT_FINITE
 from lab.engine.stopping import NOISY_STEPS
+from lab.objectives.common.derivatives import BEST_H
 
 NEW_START: Remedy = {"start": None}
 LENGTH = "Nothing keeps the length of w in range."
@@ -138,7 +140,11 @@ def _finite_differences(run: Evidence, settings: Settings) -> Reason | None:
     due = math.tan(run.start_error) * min(run.rate, 1) ** run.steps
     is_stuck = run.status != "max_steps" and run.rate < 1 - 1e-9
     has_levelled = math.isnan(run.rate) and not run.late_fall < 0.9 and run.error < run.start_error
-    if not (is_stuck or due < run.error / 10 or has_levelled):
+    roughness = _roughness(run, settings)
+    is_within_reach = not run.error > 1e3 * roughness / run.gap
+    if not (
+        is_stuck or due < run.error / 10 or (has_levelled and is_within_reach) or roughness > 0.01
+    ):
         return None
     remedy: dict[str, Any] = {"h": None} if settings.options.get("h") is not None else {}
     forward = [
@@ -147,6 +153,15 @@ def _finite_differences(run: Evidence, settings: Settings) -> Reason | None:
     remedy = remedy or dict.fromkeys(forward, "central")
     cause = "That is the finite-difference floor: the estimated gradient cannot point any closer."
     return Reason(cause, remedy if settings.objective else {})
+
+
+def _roughness(run: Evidence, settings: Settings) -> float:
+    """The share by which the estimated gradient is off, from bias or rounding. NaN if unknown."""
+    if settings.objective is None:
+        return math.nan
+    method, h = settings.objective.gradient, settings.options["h"]
+    nudge = BEST_H[method] if h is None else h / run.length
+    return float(max(nudge if method == "forward" else nudge**2, EPS / nudge))
 
 
 def _narrow_valley(run: Evidence, settings: Settings) -> Reason | None:

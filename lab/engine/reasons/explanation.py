@@ -103,7 +103,8 @@ def _what_happened(run: Evidence) -> str:
         return run.message
     if run.message.startswith(ENDED):
         words = run.message.removeprefix(ENDED)
-        return f"The solver ended by itself after {run.steps:,} steps, {off}.{words}"
+        steps = "one step" if run.steps == 1 else f"{run.steps:,} steps"
+        return f"The solver ended by itself after {steps}, {off}.{words}"
     if run.status == "diverged":
         return f"After {run.steps:,} steps it keeps jumping, {off}."
     if run.status == "stalled" and run.is_erratic:
@@ -180,6 +181,7 @@ def _evidence(judgement: Judgement, run: int) -> Evidence:
         residual=convergence.record.last.residual[0, run],
         start_residual=start.residual[0, run],
         start_variance=start.variance[0, run] / target.spectrum[0, run],
+        length=convergence.length[run],
         growth=convergence.growth[run],
         rival=int(judgement.rival[run]),
         eigenvalue=target.spectrum[0, run],

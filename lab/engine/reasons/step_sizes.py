@@ -1,6 +1,7 @@
 """Whether a step size that the user chose is to blame, and which way it is wrong."""
 
 import math
+from collections.abc import Callable
 
 from lab.core.reason import Evidence, Reason, Remedy
 from lab.engine.settings import Settings
@@ -60,7 +61,7 @@ def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
         return reason("large", overshoot, factor) if factor else None
     better = run.rate_if({name: None}) if has_default_rule else rate_at(10)
     if run.rate <= 1 and 1 - run.rate < (1 - better) / 2:
-        return reason("small", _crawl(run), 10)
+        return reason("small", _crawl(run), _factor_to_finish(run, settings, rate_at))
     if is_marked and run.status == "diverged" and not run.rate < 1:
         return reason("large", "w never settles", 0.1)
     return None
@@ -81,7 +82,7 @@ def _from_the_path(run: Evidence, settings: Settings) -> tuple[str, str, float] 
     if run.status == "diverged":
         return "large", "w never settles", 0.1
     has_barely_moved = abs(math.log(math.tan(run.error) / math.tan(run.start_error) + 1e-300)) < 1
-    if run.is_erratic and run.residual > 1e-7 and not (has_barely_moved and run.is_quiet):
+    if run.is_erratic and run.residual > 1e-7 and not run.is_quiet:
         noise = "the noise of its samples keeps w jittering" if settings.samples_at_random else None
         return "large", noise or "the error goes up and down", 0.1
     # One that moved and then came to rest would rest somewhere with any step.
@@ -90,6 +91,19 @@ def _from_the_path(run: Evidence, settings: Settings) -> tuple[str, str, float] 
     if has_barely_moved and run.is_quiet and is_creeping:
         return "small", "w has hardly moved", 10
     return None
+
+
+def _factor_to_finish(
+    run: Evidence, settings: Settings, rate_at: Callable[[float], float]
+) -> float:
+    """The least power of ten at which theory has the run finish in time, or else the best one."""
+    factor = 10.0
+    while rate_at(10 * factor) < rate_at(factor) and factor < 1e30:
+        left = rate_at(factor) ** settings.max_steps
+        if left < settings.tol * min(run.gap, 1) / 100:
+            break
+        factor *= 10
+    return factor
 
 
 def _crawl(run: Evidence) -> str:

@@ -3,6 +3,7 @@
 import reprlib
 import traceback
 import warnings
+from numbers import Number
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,8 @@ from lab.objectives.common.bound import Objective, generic_direction
 from lab.objectives.registry import Formula
 
 FOR_AUTOGRAD = (
-    "Write it with `import autograd.numpy as np`, without float(), the math module or assignment "
-    "into an array, or else set gradient to central."
+    "Write it with `import autograd.numpy as np` and with @ for products, without float(), the "
+    "math module or assignment into an array. Or else set gradient to central."
 )
 
 
@@ -22,10 +23,10 @@ def check_objective(objective: Objective, formula: Formula, d: int, by_autograd:
     w = generic_direction(d)
     try:
         value = objective.varying_part(w)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"The objective {formula.name} raised {_describe(error, formula)}. It gets a {d} × {d} "
-            f"matrix S and a vector w of {d} numbers."
+            f"matrix S, which it may not change in place, and a vector w of {d} numbers."
         ) from None
     _check_number(value, formula)
     if not by_autograd:
@@ -48,7 +49,7 @@ def _check_number(value: object, formula: Formula) -> None:
             f"{subject} returned an array of shape {value.shape}, not one number. "
             "Use @ for products, or add the entries up with np.sum."
         )
-    if not np.isscalar(value) and not isinstance(value, np.ndarray):
+    if not isinstance(value, Number | np.ndarray):
         raise InputError(
             f"{subject} returned {reprlib.repr(value)}, not one number. "
             "End it with `return` and the value to be minimised."
@@ -60,12 +61,12 @@ def _check_number(value: object, formula: Formula) -> None:
         )
 
 
-def _describe(error: Exception, formula: Formula) -> str:
+def _describe(error: BaseException, formula: Formula) -> str:
     cause = str(error).partition("\n")[0][:200].rstrip(". ")
     return f"{type(error).__name__}{_place(formula, error)}: {cause}"
 
 
-def _place(formula: Formula, error: Exception | None = None) -> str:
+def _place(formula: Formula, error: BaseException | None = None) -> str:
     """The line of the user's file that raised, or else the one where the function begins."""
     code = getattr(formula.function, "__code__", None)
     if code is None:

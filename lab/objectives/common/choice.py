@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lab.core.arrays import Array
+from lab.core.arrays import Array, read_only
 from lab.core.errors import InputError, inside, unknown
 from lab.core.options import Positive, Strict, validate
 from lab.core.user_code import UserCode, names_a_file
@@ -40,7 +40,8 @@ class ObjectiveChoice:
             formula = _formula(source)
         method, h = _differentiation(formula, given)
         own = {name: given[name] for name in formula.options.parameters if name in given}
-        return cls(source, method, {"h": h, **formula.options.resolve(own)})
+        options = formula.options.resolve(own, f"{formula.name} option")
+        return cls(source, method, {"h": h, **options})
 
     @property
     def formula(self) -> Formula:
@@ -65,6 +66,7 @@ class ObjectiveChoice:
     def bind(self, S: Array, **options: Any) -> Objective:
         """The objective for this S. Options given here take the place of the choice's."""
         own = {**self.options, **options}
+        S = read_only(S) if isinstance(S, np.ndarray) else S  # other runs share it
         return Objective(self.formula, S, self.gradient, own.pop("h"), own)
 
     def check(self, S: Array) -> None:
@@ -125,12 +127,14 @@ def _formula(source: Any) -> Formula:
         )
     formula = Formula(function)
     try:
-        inspect.signature(function).bind_partial("S", "w")
+        first = next(iter(inspect.signature(function).bind_partial("S", "w").arguments))
     except (TypeError, ValueError):
+        first = None
+    if first in (None, "X"):
         raise InputError(
             f"The objective {formula.name} must take the covariance matrix and a vector. "
-            f"Write it as `def {formula.name}(S, w):`."
-        ) from None
+            f"Write it as `def {formula.name}(S, w):`, where the variance of X @ w is w @ S @ w."
+        )
     return formula
 
 
