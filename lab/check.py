@@ -63,11 +63,14 @@ def _whole(text: str) -> int:
 def _check(arguments: argparse.Namespace) -> int:
     from lab.classroom.downloads.checking import Request, plan_marking
     from lab.report.folder import Destination, writing
+    from lab.report.manifest import read_manifest
 
     path, out = arguments.submission, arguments.out
     request = Request(path, arguments.assignment, arguments.key, arguments.student, arguments.one)
     with tempfile.TemporaryDirectory(prefix="pca-lab-") as scratch:
         plan = plan_marking(request, Path(scratch))
+        if out and not plan.key and read_manifest(out).content.get("key"):
+            raise InputError(f"The marks in {out} were made with a key. Give --key.")
         if arguments.json and not (out or arguments.fill):
             outcome, draft = _mark(plan, None, arguments), None
         else:

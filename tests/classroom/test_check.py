@@ -20,7 +20,7 @@ def hand_in(course, id_, folder):
 
 
 def as_json(capsys, *arguments):
-    status = check.main([*map(str, arguments), "--json"])
+    status = check.main([*map(str, arguments), "--json", "--trust"])
     return status, json.loads(capsys.readouterr().out)
 
 
@@ -94,7 +94,7 @@ def test_a_class_gets_a_gradebook_and_pages(course, complete, capsys):
     hand_in(course, "007", Path("in/copied from a friend"))
     Path("in/007/assignment.yaml").write_text("tasks: {deflate: 1000}")
     Path("in/stranger.py").write_text(complete("def covariance(X):\n    return X.T @ X\n"))
-    assert check.main(["in", "--key", "course", "--out", "marks", "--jobs", "2"]) == 1
+    assert check.main(["in", "--key", "course", "--out", "marks", "--jobs", "2", "--trust"]) == 1
 
     book = rows("marks/gradebook.csv")
     assert {student: float(row["score"]) for student, row in book.items()} == {
@@ -136,7 +136,7 @@ def test_links_to_the_key_are_not_followed(course, capsys):
 
 def test_a_class_that_handed_in_nothing_gets_a_report(course, capsys):
     Path("in/007").mkdir(parents=True)
-    assert check.main(["in", "--key", "course", "--out", "marks"]) == 1
+    assert check.main(["in", "--key", "course", "--out", "marks", "--trust"]) == 1
     assert "Marked: 0. Students with no work credited: 4." in capsys.readouterr().out
 
 
@@ -156,11 +156,13 @@ def test_the_second_assignment_can_be_earned_in_full(course, capsys):
         ["absent.py"],
         ["empty"],
         ["roster.csv"],
+        ["class.rar"],
         ["course", "--key", "empty"],
         ["course", "--assignment", "x"],
     ],
 )
 def test_bad_input_gets_one_message(course, capsys, arguments):
     Path("empty").mkdir()
+    Path("class.rar").touch()
     assert check.main(arguments) == 2
     assert capsys.readouterr().err.count("\n") == 1

@@ -151,7 +151,6 @@ def test_a_later_file_that_cannot_be_marked_costs_no_mark():
 
 def test_marks_of_another_kind_are_never_mixed_in(capsys):
     hand_in("007", "in/007/")
-    shutil.copy("course/handouts/007/assignment.yaml", "in/007")
     mark("in")
     before = contents("marks")
     assert check.main(["in/007", "--out", "marks"]) == 2
@@ -197,6 +196,15 @@ def test_what_is_typed_into_the_gradebook_is_kept(capsys):
     out = capsys.readouterr().out
     assert kept.parent.name in out
     assert "points.csv count in every later run" in out
+
+
+def test_damaged_earlier_marks_are_refused(capsys):
+    hand_in("007", "in/007/")
+    mark("in")
+    record = Path("marks/run.json")
+    record.write_bytes(record.read_bytes().replace(b'"score": 5.0', b'"score": "A"'))
+    assert mark("in") == 2
+    assert "run.json cannot be read" in capsys.readouterr().err
 
 
 def test_a_failure_of_the_machine_marks_nothing(monkeypatch):
@@ -357,6 +365,13 @@ def test_canvas_gets_its_own_export_back():
             "diazcy_LATE_503_616009_feedback.html",
             "leeann_501_616007_feedback.html",
         ]
+
+
+def test_a_late_file_from_canvas_is_returned_under_its_stamp():
+    shutil.copy("course/key/solution.py", "leeann_LATE_501_616007_solution.py")
+    mark("leeann_LATE_501_616007_solution.py")
+    with zipfile.ZipFile("marks/feedback.zip") as archive:
+        assert archive.namelist() == ["leeann_LATE_501_616007_feedback.html"]
 
 
 def test_canvas_gets_a_new_column_and_no_other_is_touched():

@@ -7,7 +7,13 @@ from pathlib import Path, PurePosixPath
 from lab.classroom.assignment import DEFAULT, FILE, Assignment, load_assignment
 from lab.classroom.downloads import answers, layout, written
 from lab.classroom.downloads.contents import is_code
-from lab.classroom.downloads.credit import Bundle, called_by, credit_class, credited
+from lab.classroom.downloads.credit import (
+    Bundle,
+    called_by,
+    course_pages_stamp,
+    credit_class,
+    credited,
+)
 from lab.classroom.downloads.files import File, is_zip, list_files, on_disk
 from lab.classroom.downloads.roll import Roll, agreed
 from lab.classroom.downloads.submission import Submission, choose
@@ -40,6 +46,7 @@ class Job:
     has_key: bool = False
     remark: str = ""  # on whose work it is
     might_be: tuple[str, ...] = ()  # whose it could be, if it is credited to nobody
+    stamp: str = ""  # what the course page put before its name
     seed: int | None = None
     fence: Fence = TRUSTED
 
@@ -87,7 +94,9 @@ def plan_marking(request: Request, scratch: Path) -> Plan:
         if whole_class and not (submission.has_work or submission.unmarked):
             continue  # only what is left of a handout
         record = roll.by_id.get(bundle.student or "")
-        jobs.append(Job(submission, assignment, record, bool(key), bundle.remark, bundle.might_be))
+        stamp = course_pages_stamp(bundle.name, roll)
+        whose = bundle.remark, bundle.might_be, stamp.text if stamp else ""
+        jobs.append(Job(submission, assignment, record, bool(key), *whose))
     return Plan(assignment, key, jobs, whole_class)
 
 
@@ -110,6 +119,8 @@ def _with_neighbours(path: Path) -> list[File]:
         raise InputError(f"{path} is not read: it is {code.obstacle}.")
     if path.suffix.lower() in (".yaml", ".yml", ".csv"):
         raise InputError(f"{path} is not a Python file. Give {SOLUTION}, or the folder it is in.")
+    if path.suffix.lower() in (".rar", ".7z", ".tar", ".gz", ".tgz"):
+        raise InputError(f"{path} is not a zip. Unpack it, and give the folder.")
     beside = [path.with_name(name) for name in (answers.FILE, written.FILE, DATA)]
     beside += sorted(set(path.parent.glob("*.py")) - {path})
     return [code, *(on_disk(each, PurePosixPath(each.name)) for each in beside if each.exists())]

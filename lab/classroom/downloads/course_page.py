@@ -20,6 +20,7 @@ from lab.classroom.setting import roster
 from lab.classroom.setting.key import Record
 from lab.classroom.setting.roster import Row, folded, plain
 from lab.core.errors import InputError, listed
+from lab.data.reader.cells import read_bytes
 from lab.report.folder import Draft
 
 RETURNED, FILLED = "feedback.zip", "filled-"
@@ -127,9 +128,9 @@ def _number(text: str) -> float:
 
 
 def read_export(path: Path, assignment: Assignment, column: str | None) -> Export:
-    if path.stat().st_size > MAX_BYTES:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is past the limit of {MAX_BYTES:,} bytes.")
-    content = path.read_bytes()
+    content = read_bytes(path)
     encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
     try:
         text = content.decode(encoding)

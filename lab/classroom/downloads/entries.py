@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from lab.classroom.downloads.checking import Job
 from lab.classroom.marking.findings import Checked
@@ -13,10 +13,12 @@ from lab.classroom.setting.key import Record
 from lab.core.errors import InputError
 from lab.data.reader import read_cells
 from lab.report.folder import Draft
+from lab.report.manifest import MANIFEST
 
 GRADEBOOK = "gradebook.csv"
 UNEXPLAINED = ""  # names the part of an old total that today's points do not account for
 ABSENT = "Nothing was handed in."
+_START_AFRESH = "Undo your change there, or check the whole class into a new folder with --out."
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def entry_for(job: Job, checked: Checked, page: str) -> Entry:
         might_be=job.might_be,
         has_sheet=submission.answers is not None,
         written=submission.written,
-        stamp=submission.stamp,
+        stamp=job.stamp,
         digest=submission.digest,
     )
 
@@ -91,7 +93,7 @@ def earlier_entries(
     draft: Draft, records: Sequence[Record], points: Mapping[str, float]
 ) -> list[Entry]:
     if "marks" in draft.earlier:
-        entries = TypeAdapter(list[Entry]).validate_python(draft.earlier["marks"])
+        entries = _from_manifest(draft)
     elif GRADEBOOK in draft.earlier.get("files", ()) and (draft.folder / GRADEBOOK).is_file():
         entries = _from_gradebook(draft.folder / GRADEBOOK, records, points)
     else:
@@ -100,6 +102,15 @@ def earlier_entries(
         return entries
     ids = {record.id for record in records}
     return [replace(each, is_credited=each.is_credited and each.student in ids) for each in entries]
+
+
+def _from_manifest(draft: Draft) -> list[Entry]:
+    try:
+        return TypeAdapter(list[Entry]).validate_python(draft.earlier["marks"])
+    except ValidationError:
+        raise InputError(
+            f"The earlier marks in {draft.folder / MANIFEST} cannot be read. {_START_AFRESH}"
+        ) from None
 
 
 def _from_gradebook(
@@ -130,8 +141,7 @@ def _from_gradebook(
             )
         except (KeyError, ValueError) as error:
             raise InputError(
-                f"{path}, row {number}: the earlier marks cannot be read ({error}). Undo your "
-                "change there, or check the whole class into a new folder with --out."
+                f"{path}, row {number}: the earlier marks cannot be read ({error}). {_START_AFRESH}"
             ) from None
         entries.append(entry)
     return entries

@@ -18,7 +18,7 @@ from lab.classroom.downloads.contents import (
     text_of,
 )
 from lab.classroom.downloads.files import File
-from lab.classroom.downloads.names import stamp_on, unstamped
+from lab.classroom.downloads.names import unstamped
 from lab.classroom.marking.findings import Finding
 from lab.classroom.marking.source import Source, read_source
 from lab.classroom.setting.handout import DATA, EXPERIMENT, SOLUTION, TASK_SHEET, solver_files
@@ -37,7 +37,6 @@ class Submission:
     written: list[str] = field(default_factory=list)  # an answer, perhaps empty, to each question
     companions: list[File] = field(default_factory=list)
     unmarked: list[File] = field(default_factory=list)
-    stamp: str = ""  # what the course page put before the names of its files
 
     @property
     def has_work(self) -> bool:
@@ -111,14 +110,7 @@ def choose(
         return not is_form or any([done.get(file), sheets.get(file), *prose.get(file, ())])
 
     unmarked = [] if named else list(filter(is_passed_over, own))
-    return Submission(label, code, sheet, words, companions, unmarked, _stamp(label, files))
-
-
-def _stamp(label: str, files: Sequence[File]) -> str:
-    """The stamp by which the files were known to be one student's, if they were."""
-    stamps = map(stamp_on, [label, *(name for file in files for name in file.path.parts)])
-    own = (each for each in stamps if each and label in (each.owner, each.text))
-    return next((stamp.text for stamp in own), "")
+    return Submission(label, code, sheet, words, companions, unmarked)
 
 
 def _handed_out(assignment: Assignment) -> tuple[str, ...]:
