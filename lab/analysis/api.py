@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from inspect import signature
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from lab.analysis.result import Analysis
 from lab.analysis.retention import count_for_share
 from lab.core.arrays import Array
 from lab.core.centring import NotFinite
-from lab.core.errors import InputError, listed
+from lab.core.errors import InputError, listed, unknown
 from lab.core.inputs import as_matrix
 from lab.core.options import validate
 from lab.core.problem import Problem
@@ -69,6 +70,9 @@ def pca(
         "option",
     )
     _check_arguments(table, cov, n, names, reading)
+    if solver == "auto":  # it has no options, so any other keyword is a slip for one of these
+        for key in sorted(options.keys() - {"start", "seed", "tol", "max_steps"}):
+            raise unknown("option", key, list(signature(pca).parameters)[:-1])
     options |= {"k": k, "scale": scale, "ddof": ddof, "solver": solver, "whiten": whiten}
     with asking(reading):
         if cov is not None:

@@ -54,7 +54,7 @@ def print_summary(analysis: Analysis, chosen: bool) -> None:
         table[name] = np.array([f"{x:z.3f}" if few.scale else f"{x:z.4g}" for x in table[name]])
     cut = _cut(SHOWN_VARIABLES, len(few.variables), "weightiest")
     cut += f", on the first {few.k} components" if few.k < analysis.k else ""
-    print_table(table, f"Loadings: eigenvector × √eigenvalue{cut}")
+    print_table(table, f"Loadings: eigenvector × √(eigenvalue){cut}")
     say()
     print_table(rules(analysis), "How many components")
     say()

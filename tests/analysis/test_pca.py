@@ -269,6 +269,15 @@ def test_the_fitted_array_transforms_to_its_scores(arrests, choice):
     np.testing.assert_allclose(result.transform(rebuilt), result.scores, atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("keyword", "advice"),
+    [("exlude", "Did you mean 'exclude'"), ("n_components", "table, k, scale")],
+)
+def test_a_wrong_keyword_is_pointed_to_the_right_one(arrests, keyword, advice):
+    with pytest.raises(InputError, match=advice):
+        lab.pca(arrests, **{keyword: 2})
+
+
 def test_a_frame_that_was_fitted_can_be_transformed():
     rows = [[1, 2, "$3", 7], [2, 1, "$5", 8], [4, 5, "$4", 9], [7, 3, "$9", 7]]
     frame = pd.DataFrame(rows, columns=["a", "a", "price", "code"])

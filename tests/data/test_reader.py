@@ -262,6 +262,21 @@ def test_numbers_are_found_after_many_columns_of_text():
     assert read("\n".join(",".join(map(str, row)) for row in rows)).values.tolist() == VALUES
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Yields\nby year"\ncountry,2019,2020\nPeru,1,2\nChad,3,5\nFiji,2,2',
+        "country,2019,2020\nPeru,1,2\nChad,3,5\ncountry,2019,2020\nFiji,2,2",
+    ],
+)
+def test_a_header_of_years_never_becomes_a_row(text):
+    assert read(text).values.tolist() == [[1, 2], [3, 5], [2, 2]]
+
+
+def test_ratings_that_equal_a_header_of_numbers_are_kept():
+    assert len(read("1;2;3\n4;4;1\n1;2;3\n5;1;2", header=True).values) == 3
+
+
 def test_repeated_names_are_made_distinct():
     table = read("x,x,x_2\n1,2,3\n4,6,5")
     assert table.names == ["x", "x_3", "x_2"]

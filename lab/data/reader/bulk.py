@@ -20,22 +20,14 @@ def read_in_bulk(layout: Layout, options: ReadingOptions) -> tuple[list[str], in
     """
     (number, first), separator = layout.first_rows[0], layout.source.separator
     plain = [at for at, cell in enumerate(first) if _PLAIN.fullmatch(cell)]
-    lines = [*layout.source.lines[number - 1 :]]
-    while lines and not lines[-1]:
-        lines.pop()
-    if options.skip_rows or options.decimal or separator not in (",", "\t"):
-        return None
-    if not plain or not lines:
+    lines = _plain_lines(layout)
+    if not (plain and lines) or options.skip_rows or options.decimal:
         return None
     start, after = plain[0], layout.width - plain[-1] - 1
     values, sides = np.empty((len(lines), plain[-1] + 1 - start)), []
     height = 1 + BATCH_CELLS // layout.width
     for top in range(0, len(lines), height):
         batch = lines[top : top + height]
-        if any(line.count(separator) != layout.width - 1 or '"' in line for line in batch):
-            return None
-        if separator != "," and any("," in line for line in batch):  # it may be a decimal mark
-            return None
         for place, line in enumerate(batch if start or after else ()):
             *left, rest = line.split(separator, start)
             batch[place], *right = rest.rsplit(separator, after)
@@ -51,3 +43,19 @@ def read_in_bulk(layout: Layout, options: ReadingOptions) -> tuple[list[str], in
         return None
     layout.row_numbers += range(number, number + len(lines))
     return list(map("\0".join, zip(*sides, strict=True))), start, values
+
+
+def _plain_lines(layout: Layout) -> list[str]:
+    """The lines of data, if each is one full row with no quotes and no decimal comma."""
+    (number, first), separator = layout.first_rows[0], layout.source.separator
+    lines = [*layout.source.lines[number - 1 :]]
+    while lines and not lines[-1]:
+        lines.pop()
+    if not lines or separator not in (",", "\t"):
+        return []
+    if first != [cell.strip() for cell in lines[0].split(separator)]:  # a cell above spans lines
+        return []
+    trouble = '"' if separator == "," else '",'
+    gaps, header = layout.width - 1, separator.join(layout.names or ())
+    is_plain = all(line.count(separator) == gaps and line != header for line in lines)
+    return lines if is_plain and not any(sign in line for line in lines for sign in trouble) else []

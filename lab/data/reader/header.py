@@ -51,8 +51,8 @@ def find_header(
     else:
         rows = [line for line in lines if len(line.filled) > len(line.words) or line.has_numbers]
         first = next((line for line in rows if not line.is_remark), rows[0])
-        below = [line for line in rows if line.number > first.number][:20]
-        is_names = _numbers_are_names(name, first, below) if told is None else told
+        below = [line for line in rows if line.number > first.number and line.cells != first.cells]
+        is_names = _numbers_are_names(name, first, below[:20]) if told is None else told
         names, start = (first.cells, first.number + 1) if is_names else (None, first.number)
     if titles := lines.index(first):
         count = "1 row" if titles == 1 else f"{titles} rows"

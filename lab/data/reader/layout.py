@@ -35,7 +35,9 @@ class Layout:
 
     def body(self) -> Iterator[list[str]]:
         """The rows of data, each `width` cells long."""
-        asides, header = [], self._header or [""]
+        # A row of data may equal a header of numbers alone, such as 1,2,3.
+        header = self._header if self._header and any(map(is_word, self._header)) else [""]
+        asides = []
         has_gaps = any("" in c[: self.width] for _, c in self.first_rows if len(c) <= self.width)
         for number, cells in chain(self.first_rows, self._rows):
             if len(cells) != self.width or not cells[-1] or cells[0].strip() == header[0]:

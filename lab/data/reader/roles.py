@@ -33,18 +33,17 @@ def holds_numbers(column: Column) -> bool:
 
 def find_labels(sheet: Sheet, numeric: dict[str, Column], settled: Collection[str]) -> list[str]:
     """The labels among the columns of numbers that the user has not `settled`."""
-    whole = {n: c.values[np.isfinite(c.values)] for n, c in numeric.items() if _is_whole(c.values)}
-    # Among ratings, or a textbook's small numbers, any pattern may be chance.
-    ratings = sum(values.min() >= 0 and values.max() <= 10 for values in whole.values())
-    has_measurements = ratings < len(numeric)
+    whole = _whole_numbers(numeric)
     called = {name for name in whole if sheet.has_names and means(numeric[name].name, *LABELS)}
     others = [name for name in numeric if name not in called]
-    edges = others[:1] + others[-1:]
+    has_measurements = len(whole) < len(numeric) or not all(map(_are_ratings, whole.values()))
     labels: list[str] = []
     doubts: dict[str, str] = {}
     for name in (name for name in whole if name not in settled):
-        column, values = numeric[name], whole[name].astype(float)
-        sign = _sign_of_codes(column, values, at_an_edge=name in edges, has_name=sheet.has_names)
+        column, values = numeric[name], whole[name]
+        sign = _sign_of_codes(column, values)
+        if not sign and name in (*others[:1], *others[-1:]):
+            sign = _sign_at_an_edge(values, sheet.has_names)
         if name not in called:
             if sign and has_measurements:
                 doubts[name] = sign
@@ -67,11 +66,22 @@ def as_label(column: Column) -> Array:
     return column.values.copy()
 
 
+def _whole_numbers(numeric: dict[str, Column]) -> dict[str, Array]:
+    """The columns that hold no decimals, without their gaps."""
+    whole = {name: column.values for name, column in numeric.items() if _is_whole(column.values)}
+    return {name: values[np.isfinite(values)].astype(float) for name, values in whole.items()}
+
+
 def _is_whole(values: Array) -> bool:
     if 0 < float(values[0]) % 1 < 1:  # as most measurements show at once
         return False
     finite = values[np.isfinite(values)]
     return len(finite) > 0 and bool((finite == np.floor(finite)).all())
+
+
+def _are_ratings(values: Array) -> bool:
+    """In a table of these, or of a textbook's small numbers, any pattern may be chance."""
+    return bool(values.min() >= 0 and values.max() <= 10)
 
 
 def _bears_out(name: str, values: Array) -> bool:
@@ -85,8 +95,8 @@ def _bears_out(name: str, values: Array) -> bool:
     )
 
 
-def _sign_of_codes(column: Column, values: Array, *, at_an_edge: bool, has_name: bool) -> str:
-    """What in the values marks the column as a label; empty if nothing does."""
+def _sign_of_codes(column: Column, values: Array) -> str:
+    """What marks the column as a label wherever it stands; empty if nothing does."""
     n, low, high, steps = len(values), values.min(), values.max(), np.diff(values)
     if _PADDED.search((column.text or "")[:10_000]):
         return "holds codes with leading zeros"
@@ -98,16 +108,19 @@ def _sign_of_codes(column: Column, values: Array, *, at_an_edge: bool, has_name:
         abs(np.sign(steps).sum()) == n - 1 and high - low < 1.25 * n
     ):  # some rows may have been deleted
         return f"counts {values[0]:.0f}, {values[1]:.0f}, {values[2]:.0f}, …"
-    if 1900 <= low <= high <= 2040:
-        return "holds what look like years"
-    if not at_an_edge:
+    return "holds what look like years" if 1900 <= low <= high <= 2040 else ""
+
+
+def _sign_at_an_edge(values: Array, has_name: bool) -> str:
+    """What marks the first or the last column as a label."""
+    n, low, high, distinct = len(values), values.min(), values.max(), len(np.unique(values))
+    if n < 4 or low < 0 or low == high:
         return ""
-    distinct = len(np.unique(values))
     # Under a name, incomes and populations are long and distinct too, but they vary more.
     if high >= 10_000 and distinct > 0.9 * n and (high < 1.05 * low or not has_name):
         return "holds distinct long whole numbers"
     are_few = low <= 1 and high <= FEW_CODES and distinct <= n / 2
-    if are_few and np.count_nonzero(steps) < distinct:
+    if are_few and np.count_nonzero(np.diff(values)) < distinct:
         return "holds a few codes in runs"
     return "holds only a few codes" if are_few and not has_name and distinct <= n / 10 else ""
 
