@@ -236,6 +236,12 @@ REFUSALS = {
     "breaks its own rule": (F.format("np.linalg.eigh(S)[0]"), "forbid: [eigh]", "uses `eigh`"),
     "misspelt rule": (F.format("S"), "forbid: [eighh]", "Did you mean 'eigh'"),
     "unwatchable": (F.format("S"), "forbid: [matmul]", "cannot see"),
+    "constant": (F.format("bool(w @ S @ w > 0)"), "", "a constant would get full marks"),
+    "gives a file": (
+        "from helpers import rescaled\n" + F.format("S"),
+        "given: [rescaled]",
+        "helpers",
+    ),
     "gives itself away": (F.format("S"), "given: [f]", "name to give"),
 }
 

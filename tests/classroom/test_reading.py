@@ -71,6 +71,16 @@ def test_an_exported_script_is_marked_as_its_notebook_is(script):
     assert scores("solution.py", script.encode()) == [10, 10]
 
 
+def test_scratch_work_may_take_the_name_of_a_function_that_is_called():
+    content = notebook(
+        "from numpy import cov, eye, outer",
+        "def covariance(X):\n    return cov(X.T)",
+        "def deflate(S, w):\n    return S - sum(w * (S @ w)) * outer(w, w)",
+        "cov = covariance(eye(3))\nsum = 0",
+    )
+    assert scores("a.ipynb", content) == [10, 10]
+
+
 def test_a_fault_is_placed_in_its_cell():
     starter = "def deflate(S, w):\n    raise NotImplementedError"
     content = notebook("import numpy as np", COVARIANCE, starter, DEFLATE.replace("):", ")"))

@@ -53,6 +53,12 @@ def test_an_endless_loop_is_stopped_and_its_line_quoted(tmp_path):
     assert (mark.tags, mark.points, "deflate, line " in mark.text) == (["timeout"], 3, True)
 
 
+def test_a_loop_of_one_line_is_stopped_too(tmp_path):
+    (tmp_path / "assignment.yaml").write_text("tasks: {deflate: 3}\nlimits: {seconds: 0.1}")
+    exec("def deflate(S, w):\n    while True: pass", cell := {})
+    assert lab.self_check(cell["deflate"]).tags == ["timeout"]
+
+
 def test_random_numbers_are_seeded_and_the_notebooks_own_are_left_alone():
     def covariance(X):
         return np.cov(X.T) * np.random.rand() * np.random.default_rng().random()

@@ -76,7 +76,8 @@ class Runner:
         self.folder = str(Path.cwd()) + os.sep
         self.module = sys.modules[MODULE] = types.ModuleType(MODULE)
         self.file = self.module.__file__ = f"{self.folder}{MODULE}.py"
-        # The last function seen under each name: `covariance = covariance(X)` must not lose it.
+        # The last function seen under each name that is marked or that a function calls, since
+        # scratch work such as `cov = cov(X)` must not lose it.
         self.functions: dict[str, Any] = dict.fromkeys(request["functions"])
         if sys.platform != "win32":
             # The signal then kills the process: no `except` and no long C call can delay that.
@@ -117,13 +118,15 @@ class Runner:
         code = self.compiled(statement)
         self.future_flags |= code.co_flags & __future__.annotations.compiler_flag
         exec(code, vars(self.module))
-        for name in self.functions:
-            if callable(found := vars(self.module).get(name)):
-                self.functions[name] = found
         for node in ast.walk(statement) if isinstance(statement, ast.FunctionDef) else ():
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                self.functions.setdefault(node.func.id, getattr(builtins, node.func.id, None))
             if isinstance(node, ast.Import | ast.ImportFrom):
                 with contextlib.suppress(Exception):  # now, so that its own time does not pay
                     exec(self.compiled(node), {})
+        for name in self.functions:
+            if callable(found := vars(self.module).get(name)):
+                self.functions[name] = found
 
     def compiled(self, statement: ast.stmt) -> types.CodeType:
         module = ast.Module([statement], [])

@@ -122,7 +122,7 @@ def loading_faults(
         f"Outside the marked functions, your file {what} ({source.quote(line)})"
         for _, what, line in faults[:3]
     ]
-    if source.has_scratch or not is_charged:
+    if not is_charged:
         return notes, []
     hint = 'The file must import cleanly. Put trial runs under `if __name__ == "__main__":`.'
     return notes, [Finding(faults[0][0], notes[0], hint, extent=UNCLEAN_LOAD)]

@@ -1,12 +1,15 @@
 """One student's result as a page, as text for the terminal, and as Gradescope's results.json."""
 
+import html
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from markupsafe import Markup
+
 from lab.classroom.assignment import Assignment
 from lab.classroom.marking.findings import Checked
-from lab.classroom.marking.page import with_code
 from lab.classroom.marking.race import race_section, rate_in_words
 from lab.core.arrays import Columns, as_columns
 from lab.report.page import Section, Tone, render_page
@@ -40,13 +43,14 @@ def paragraphs(checked: Checked) -> Iterator[str]:
 
 def feedback_page(checked: Checked, assignment: Assignment, in_notebook: bool = False) -> str:
     notes = [f"{mark.name}: {mark.note}" for mark in checked.marks if mark.note]
-    sections = [Section("Marks", table=marks_table(checked), bullets=[*notes, *checked.notes])]
+    remarks = [_with_code(note) for note in (*notes, *checked.notes)]
+    sections = [Section("Marks", table=marks_table(checked), bullets=remarks)]
     sections += [
         Section(
             f"{mark.name}: {finding.tag.replace('_', ' ')}",
-            [finding.what],
+            [_with_code(finding.what)],
             code=finding.example,
-            bullets=[f"Hint: {finding.hint}"] if finding.hint else [],
+            bullets=[_with_code(f"Hint: {finding.hint}")] if finding.hint else [],
         )
         for mark in checked.marks
         for finding in mark.findings
@@ -55,9 +59,12 @@ def feedback_page(checked: Checked, assignment: Assignment, in_notebook: bool = 
         sections.append(race_section(assignment, checked.errors))
     title = f"{assignment.title}: {checked.student}"
     tone: Tone = "good" if checked.perfect else "bad"
-    return render_page(
-        title, verdict(checked), with_code(sections), tone=tone, in_notebook=in_notebook
-    )
+    return render_page(title, verdict(checked), sections, tone=tone, in_notebook=in_notebook)
+
+
+def _with_code(sentence: str) -> Markup:
+    """Sets `code` as code. It is not Markdown, since it can quote a student's `a * b * c`."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(sentence)))
 
 
 def gradescope(checked: Checked) -> dict[str, Any]:

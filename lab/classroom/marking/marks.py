@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from lab.classroom.assignment import Assignment
 from lab.classroom.marking.examining import examine
-from lab.classroom.marking.failures import loading_faults
+from lab.classroom.marking.failures import Loading, loading_faults
 from lab.classroom.marking.fence import TRUSTED, Fence
 from lab.classroom.marking.findings import MISTAKES, Finding, Mark, credit
 from lab.classroom.marking.isolation import Isolation, Probe, Runs, Target
@@ -14,7 +14,7 @@ from lab.classroom.marking.race import race_errors, race_probe
 from lab.classroom.marking.source import Source
 from lab.classroom.marking.statements import needed_for
 from lab.classroom.tasks.entry import with_namesakes
-from lab.classroom.tasks.library import twins
+from lab.classroom.tasks.library import with_twins
 from lab.classroom.tasks.task import Task
 from lab.core.arrays import Array
 
@@ -43,35 +43,35 @@ def mark_code(
 def mark_with(
     runner: Runs, source: Source, assignment: Assignment, seed: int | None = None
 ) -> CodeMarks:
-    points = assignment.points
     if seed is None:
         seed = int.from_bytes(hashlib.sha256(source.text.encode()).digest()[:8])
-    tasks = {
-        task.name: replace(task, unseen=twins(task, assignment.ddof, seed))
-        if task.is_built_in
-        else task
-        for task in assignment.task_list
-    }
+    tasks = {task.name: with_twins(task, assignment.ddof, seed) for task in assignment.task_list}
     calls = {Target(name): _probes(task) for name, task in tasks.items()}
-    racers = [Target(name) for name, task in tasks.items() if task.takes_any_route]
-    transcript = runner.run(source, calls | {each: [*calls[each], race_probe()] for each in racers})
+    racer = next((Target(name) for name, task in tasks.items() if task.takes_any_route), None)
+    race = {racer: [*calls[racer], race_probe()]} if racer else {}
+    transcript = runner.run(source, calls | race)
 
-    first = {
-        name: Mark(
-            name,
-            points[name],
-            examine(task, transcript.replies[Target(name)], source, transcript.loading),
-        )
-        for name, task in tasks.items()
-    }
+    first = {}
+    for name, task in tasks.items():
+        findings = examine(task, transcript.replies[Target(name)], source, transcript.loading)
+        first[name] = Mark(name, assignment.points[name], findings)
     marks = [_with_right_helpers(mark, first, tasks, source, runner) for mark in first.values()]
-    notes, unclean = loading_faults(source, transcript.loading, tasks)
-    if not any({"crash", "timeout", "missing"} & set(mark.tags) for mark in marks):
-        marks = [replace(mark, findings=[*mark.findings, *unclean]) for mark in marks]
-    if source.has_scratch and not any("crash" in mark.tags for mark in marks):
-        notes = []  # scratch work is the student's own affair, until a function trips over it
-    raced = [reply for each in racers for reply in transcript.replies[each][len(calls[each]) :]]
-    return CodeMarks(marks, notes, race_errors(raced[0]) if raced else None)
+    raced = transcript.replies[racer][len(calls[racer]) :] if racer else []
+    errors = race_errors(raced[0]) if raced else None
+    return CodeMarks(*_with_loading_faults(marks, source, transcript.loading), errors)
+
+
+def _with_loading_faults(
+    marks: list[Mark], source: Source, loading: Loading
+) -> tuple[list[Mark], list[str]]:
+    """The marks and the notes, given what went wrong outside the functions."""
+    notes, unclean = loading_faults(source, loading, [mark.name for mark in marks])
+    tags = {tag for mark in marks for tag in mark.tags}
+    if source.has_scratch:  # that is the student's own affair, until a function trips over it
+        return marks, notes if "crash" in tags else []
+    if tags & {"crash", "timeout", "missing"}:  # the fault may have cost these marks already
+        return marks, notes
+    return [replace(mark, findings=[*mark.findings, *unclean]) for mark in marks], notes
 
 
 def meaning(tag: str, assignment: Assignment) -> str:

@@ -39,20 +39,18 @@ def built_in(name: str, ddof: int) -> Task:
     )
 
 
-def twins(task: Task, ddof: int, seed: int) -> list[Case]:
-    """The same cases in slightly other units. Only pasted results can tell the difference."""
-    if task.takes_any_route:
-        return []
-    factor, worked = (
-        np.random.default_rng(seed).uniform(1.02, 1.05),
-        _definition(task.name, ddof).worked,
-    )
+def with_twins(task: Task, ddof: int, seed: int) -> Task:
+    """Adds the same cases in slightly other units. Only pasted results can tell the difference."""
+    if not task.is_built_in or task.takes_any_route:
+        return task
+    factor = np.random.default_rng(seed).uniform(1.02, 1.05)
+    worked = _definition(task.name, ddof).worked
     probes = [
         replace(probe, inputs=probe.inputs | {name: probe.inputs[name] * factor})
         for probe in (case.probe for case in task.cases)
         for name in probe.inputs.keys() & {"S", "X"}
     ]
-    return [Case(probe, _run(worked, probe)) for probe in probes]
+    return replace(task, unseen=[Case(probe, _run(worked, probe)) for probe in probes])
 
 
 @cache

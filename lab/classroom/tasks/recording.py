@@ -1,5 +1,4 @@
-"""Makes a task from a lecturer's file, by running each version on the inputs. A task that could
-not be marked fairly is refused."""
+"""Makes a task from a lecturer's file, by running each version on the inputs."""
 
 import inspect
 import re
@@ -11,18 +10,18 @@ from typing import Any
 import numpy as np
 
 from lab.classroom.child.calls import EIGENSOLVERS
-from lab.classroom.child.values import as_numbers, describe
 from lab.classroom.marking.fence import TRUSTED
-from lab.classroom.marking.isolation import TIMEOUT, Isolation, Limits, Probe, Reply, Target
+from lab.classroom.marking.isolation import Isolation, Limits, Probe, Reply, Target
 from lab.classroom.marking.source import Source, decode_script, from_script
-from lab.classroom.tasks.comparing import Comparison, matches, numbers_in, parts_of
-from lab.classroom.tasks.definition import Definition, is_plain
-from lab.classroom.tasks.task import Case, Task, Trial
-from lab.core.errors import InputError
+from lab.classroom.tasks.comparing import Comparison, numbers_in
+from lab.classroom.tasks.definition import Definition
+from lab.classroom.tasks.refusals import failure_in_words, refuse_failures, refuse_unfair
+from lab.classroom.tasks.signs import has_free_sign
+from lab.classroom.tasks.task import Case, Task
+from lab.core.errors import InputError, listed
 from lab.core.user_code import UserCode
 
 SEEN, UNSEEN = 1, 2  # the seeds of the handout's inputs, and of those that only the key has
-MIN_CASES = 4
 TELLING_STEPS = 4
 NUDGE = 1 + 3 * 2.0**-46  # changes how every product rounds, and keeps ties and symmetry
 
@@ -47,13 +46,15 @@ def record(request: Request, tasks: Collection[str], ddof: int, limits: Limits) 
     seen, unseen = definition.probes(SEEN, steps), definition.probes(UNSEEN, steps)
     probes = [*seen, *unseen]
 
-    source = from_script(request.file.name, definition.code, _companions(request.file))
+    source = from_script(
+        request.file.name, definition.code, _mentioned(definition.code, request.file)
+    )
     calls = {Target(name, place): seen for place in range(len(definition.mistakes))}
     flipped = replace(seen[0], watch=EIGENSOLVERS, flip=True)
     calls[Target(name)] = [*probes, *map(_nudged, probes), flipped]
     replies = _run(source, calls, limits)
     right = replies.pop(Target(name))
-    _refuse_failures(name, source, probes, right)
+    refuse_failures(name, source, probes, right)
 
     wrong = [_filled(each, len(seen)) for each in replies.values()]
     cases = [
@@ -67,8 +68,8 @@ def record(request: Request, tasks: Collection[str], ddof: int, limits: Limits) 
         is_generator,
         cases,
         definition.mistakes,
-        definition.given(request.given, tasks),
-        has_free_sign=_has_free_sign(cases, right[-1]),
+        _given(definition, request, tasks),
+        has_free_sign=has_free_sign(cases, right[-1]),
         worked=definition.solution(),
         companions=_mentioned("\n".join(definition.solution()), request.file),
         within=request.within,
@@ -78,7 +79,7 @@ def record(request: Request, tasks: Collection[str], ddof: int, limits: Limits) 
     steady = [_steady_part(task, case, reply) for case, reply in zip(cases, again, strict=True)]
     kept = [list(filter(None, part)) for part in (steady[: len(seen)], steady[len(seen) :])]
     task = replace(task, cases=[_shortened(task, case) for case in kept[0]], unseen=kept[1])
-    _refuse_unfair(task)
+    refuse_unfair(task)
     return task
 
 
@@ -101,8 +102,15 @@ def _read(request: Request, ddof: int) -> Definition:
     return definition
 
 
-def _companions(file: Path) -> dict[str, bytes]:
-    return _mentioned(decode_script(file.read_bytes()), file)
+def _given(definition: Definition, request: Request, tasks: Collection[str]) -> list[str]:
+    statements = definition.given(request.given, tasks)
+    if files := _mentioned("\n".join(statements), request.file):
+        raise InputError(
+            f"What you give needs {listed(list(files))}, which students do not get. "
+            f"Put the numbers or the function into {request.file.name} itself.",
+            ("given",),
+        )
+    return statements
 
 
 def _mentioned(code: str, file: Path) -> dict[str, bytes]:
@@ -126,16 +134,9 @@ def _run(
     for reply in transcript.loading.values():
         raise InputError(
             f"{source.name} must run as a student's file does, alone in a folder with the files "
-            f"that it names. There it gives {_failure(reply, source)}."
+            f"that it names. There it gives {failure_in_words(reply, source)}."
         )
     return transcript.replies
-
-
-def _failure(reply: Reply, source: Source) -> str:
-    what = f"{reply.error}: {reply.message}"
-    if reply.error == TIMEOUT:
-        what = f"no result within the limit of {reply.message}"
-    return f"{what} ({source.quote(reply.line)})" if reply.line else what
 
 
 def _nudged(probe: Probe) -> Probe:
@@ -151,56 +152,6 @@ def _nudged(probe: Probe) -> Probe:
 def _filled(replies: list[Reply], count: int) -> list[Reply]:
     """Nothing is run after a fatal call, so that reply stands for the rest."""
     return replies + (replies[-1:] or [Reply()]) * (count - len(replies))
-
-
-def _refuse_failures(name: str, source: Source, probes: list[Probe], replies: list[Reply]) -> None:
-    for probe, reply in zip(probes, replies, strict=False):
-        values = reply.value if reply.iterated else [reply.value]
-        if reply.error:
-            what = _failure(reply, source)
-        elif not values or any(value is None for value in values):
-            what = "no result"
-        elif not is_plain(values):
-            what = f"{describe(values[0])}, and a result must be made of numbers, arrays and text"
-        elif not np.isfinite(numbers_in(values[0])).all():
-            what = "NaN or infinity"
-        else:
-            continue
-        inputs = Trial(Case(probe, reply), reply).inputs_shown()
-        raise InputError(
-            f"The worked {name} fails: it gives {what}.\n{inputs}\n"
-            f"Mend it or, if it is not meant for such inputs, return your own from {name}_inputs."
-        )
-
-
-def _has_free_sign(cases: list[Case], flipped: Reply) -> bool:
-    """Whether the results' signs are luck: a library's choice, or those of bare eigenvectors."""
-    first = cases[0]
-    if not flipped.used:
-        return all(map(_gives_eigenvectors, cases))
-    is_same = Comparison().agree(flipped, first.right, first.probe)
-    return not is_same and Comparison(either_sign=True).agree(flipped, first.right, first.probe)
-
-
-def _gives_eigenvectors(case: Case) -> bool:
-    """Whether all the vectors in the result are eigenvectors, as rows or as columns."""
-    inputs = case.probe.inputs
-    data = as_numbers(inputs.get("S", inputs.get("X")))
-    if case.right.iterated or data is None or data.ndim != 2:
-        return False
-    S = data if "S" in inputs else np.atleast_2d(np.cov(data.T))
-
-    def are_unit_eigenvectors(rows: Any) -> bool:
-        if not rows.size or (rows.shape[1],) * 2 != S.shape:
-            return False
-        images = rows @ S
-        residuals = images - np.sum(images * rows, axis=1, keepdims=True) * rows
-        is_unit = matches(np.linalg.norm(rows, axis=1), np.ones(len(rows)))
-        return is_unit and bool(np.abs(residuals).max() < 1e-6 * np.abs(S).max())
-
-    parts = map(as_numbers, parts_of(case.right.value) or [case.right.value])
-    arrays = [np.atleast_2d(part) for part in parts if part is not None and part.ndim <= 2]
-    return any(are_unit_eigenvectors(rows) for each in arrays for rows in (each, each.T))
 
 
 @np.errstate(all="ignore")
@@ -235,34 +186,3 @@ def _first_steps(reply: Reply, count: int) -> Reply:
     if not reply.iterated or len(reply.value) < count:
         return reply
     return replace(reply, value=reply.value[:count], ended=False, error="")
-
-
-@np.errstate(all="ignore")
-def _refuse_unfair(task: Task) -> None:
-    if len(task.cases) < MIN_CASES:
-        raise InputError(
-            f"The worked {task.name} gives other results when its inputs change in the last "
-            "digits, or it draws random numbers, so no other code could match it. Pass "
-            "anything random in as an input, or loosen `within`."
-        )
-    strict = Comparison.strict(task)
-    for place, mistake in enumerate(task.mistakes):
-        if all(case.wrong[place].error for case in task.cases):
-            reply = task.cases[0].wrong[place]
-            raise InputError(
-                f"The mistake {mistake.tag} fails on every input ({reply.error}: {reply.message}), "
-                "so it cannot be told from any other failure. Mend it, or remove it."
-            )
-        others = {f"the worked {task.name}": [case.right for case in task.cases]} | {
-            f"the mistake {other.tag}": [case.wrong[before] for case in task.cases]
-            for before, other in enumerate(task.mistakes[:place])
-        }
-        for other, replies in others.items():
-            pairs = zip(task.cases, replies, strict=True)
-            if all(strict.agree(case.wrong[place], reply, case.probe) for case, reply in pairs):
-                longer = ", raise `steps`" if task.is_generator else ""
-                raise InputError(
-                    f"The mistake {mistake.tag} cannot be told from {other}: they give the same "
-                    f"results on all {len(task.cases)} inputs. Have {task.name}_inputs return some "
-                    f"on which they differ{longer}, or remove the mistake."
-                )
