@@ -1,5 +1,6 @@
 """A lecturer's Markdown and $…$ mathematics, as HTML that runs nothing and fetches nothing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape, unescape
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 # \href, \style and \class write these, and they reach outside the formula.
 _ACTIVE_ATTRIBUTES = ("href", "style", "class")
+# Common LaTeX that the converter knows only by another name.
+_SYNONYMS = {r"\{aligned\}": "{split}", r"\\arg(?![A-Za-z])": r"\\operatorname{arg}"}
 
 
 def render_markdown(text: str) -> Markup:
@@ -43,9 +46,12 @@ def _parser() -> "MarkdownIt":
 def _mathml(latex: str, options: Mapping[str, Any]) -> str:
     from latex2mathml.converter import convert_to_element
 
+    known = latex
+    for pattern, synonym in _SYNONYMS.items():
+        known = re.sub(pattern, synonym, known)
     try:
         formula = convert_to_element(
-            latex, display="block" if options["display_mode"] else "inline"
+            known, display="block" if options["display_mode"] else "inline"
         )
     except Exception:  # the converter's errors share no base class
         return f'<code title="This formula could not be read">${escape(latex)}$</code>'
@@ -54,6 +60,8 @@ def _mathml(latex: str, options: Mapping[str, Any]) -> str:
         element.text = unescape(element.text or "")
         for name in _ACTIVE_ATTRIBUTES:
             element.attrib.pop(name, None)
+        if element.tag == "mi" and len(element.text) > 1:  # ln, cos: the converter leaves no space
+            element.set("class", "function")
     return tostring(formula, encoding="unicode", short_empty_elements=False)
 
 

@@ -47,6 +47,11 @@ def test_prices_and_raw_html_stay_text(text):
     assert parsed.text.strip() == text
 
 
+def test_aligned_equations_and_arg_max_are_typeset():
+    html = render_markdown(r"$$\begin{aligned} w &= \arg\max f \\ g &= 0 \end{aligned}$$")
+    assert html.count("<mtr>") == 2 and "\\" not in html and "&" not in html
+
+
 def test_a_formula_beside_prices_is_still_a_formula():
     parsed = Parsed(render_markdown("cost $5 to $9, times $x$"))
     assert parsed.tags.count("math") == 1 and "cost $5 to $9" in parsed.text
