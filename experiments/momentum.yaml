@@ -49,8 +49,9 @@ questions:
       a little lower, because a run stops on its residual, and at a narrower gap the same residual
       allows a larger angle.
   - text: >-
-      Why does too much momentum slow the ball down again? Run
-      `pca-lab run momentum --set beta=0.97 --set "expect={}"`, and look at the shape of its curve.
+      Why does too much momentum slow the ball down again? Run `pca-lab run momentum --set beta=0.97
+      --set "show=[{name: convergence, solvers: [heavy_ball]}]" --set "expect={}"`, and look at the
+      shape of its curve.
     answer: >-
       The ball now rolls through the minimum and swings back, and each dip in the curve is one
       crossing. The swings shrink by only $\sqrt{\beta}$ at each step, which is 0.985 here, in both

@@ -1,7 +1,10 @@
+import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 
 from lab.experiment.schema import ShowEntry
+
+matplotlib.use("agg")  # on a desktop, pyplot would make a window for each figure
 
 
 @pytest.fixture(scope="session")

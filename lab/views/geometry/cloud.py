@@ -46,7 +46,7 @@ def cloud(study: Study) -> Drawing:
         table | {"foot_x": feet[:, 0], "foot_y": feet[:, 1]},
         draw,
         "PC1 passes through the mean. Each point drops to its foot at a right angle, and no other "
-        "line spreads the feet as widely, or has such short perpendiculars.",
+        "line spreads the feet more widely, or has shorter perpendiculars.",
         f"PC1 holds {share:.2%} of the variance. {seen.sampling}".strip(),
         size=(6.9, 5.4),
         marks=["The cloud is seen in the plane of PC1 and PC2."] if study.problem.d > 2 else [],

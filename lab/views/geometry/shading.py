@@ -52,7 +52,8 @@ class Shading:
 def _distinct_texts(numbers: list[float]) -> list[str]:
     """With as few digits as tell them apart, from three to six."""
     for digits in count(3):
-        texts = [f"{number:z.{digits}g}" for number in numbers]
+        rounded = (float(f"{number:.{digits}g}") for number in numbers)
+        texts = [f"{number:z,g}" for number in rounded]
         if len(set(texts)) == len(texts) or digits == 6:
             break
     return [text.replace("inf", "∞").replace("-", "−") for text in texts]
