@@ -83,6 +83,7 @@ def test_the_claim_holds_and_each_figure_has_its_numbers(lesson):
     assert all_names()["Lessons"][lesson] == experiment.title
     for exhibit in outcome.exhibits:
         assert exhibit.tables() or exhibit.name.removesuffix("_2") in outcome.own_tables
+        assert all(axes.has_data() or axes.texts for axes in exhibit.figure().axes)
 
 
 @pytest.mark.slow

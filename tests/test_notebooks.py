@@ -12,6 +12,9 @@ from lab.__main__ import main
 from lab.experiment.bundled import bundled_experiments
 from lab.experiment.document import read_document
 
+# On Windows, the kernel's client says that it needs a thread of its own.
+pytestmark = pytest.mark.filterwarnings("ignore:Proactor event loop:RuntimeWarning")
+
 OWN = """\
 title: Mine
 # Three points.

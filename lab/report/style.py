@@ -179,6 +179,7 @@ def legend_size(labels: Sequence[str]) -> tuple[float, float]:
 
 def shared_legend(figure: Figure, panels: int) -> list[Artist]:
     """The entries of the panels' legends as one list; none, if a label or look means two things."""
+    from matplotlib.colors import to_hex
     from matplotlib.lines import Line2D
 
     legends = [legend for axes in figure.axes if (legend := axes.get_legend())]
@@ -201,4 +202,7 @@ def shared_legend(figure: Figure, panels: int) -> list[Artist]:
     for label, handle in handles.items():
         handle.set_label(label)
     # Marks in ink, such as theory's, belong to no one series, and come last.
-    return sorted(handles.values(), key=lambda h: isinstance(h, Line2D) and h.get_color() == ink())
+    return sorted(
+        handles.values(),
+        key=lambda handle: isinstance(handle, Line2D) and to_hex(handle.get_color()) == ink(),
+    )
