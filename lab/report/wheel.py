@@ -6,13 +6,15 @@ import io
 import lzma
 from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib.metadata import requires
+from importlib.metadata import PackageNotFoundError, requires
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from lab.core.errors import InputError
 from lab.core.version import VERSION
 
 WHEEL = f"pca_lab-{VERSION}-py3-none-any.whl"
+_PACKAGE = Path(__file__).parents[1]
 
 _INSTALL = """\
 # @title Run this cell first. It installs pca-lab, unless that is installed already.
@@ -46,11 +48,10 @@ def _packed() -> str:
 
 @cache
 def lab_wheel() -> bytes:
-    """All of the lab but the explorer and the bundled assignments' worked tasks."""
+    """The lab with its lessons and default assignment, and without the explorer."""
     info = f"pca_lab-{VERSION}.dist-info"
-    needs = [each for each in requires("pca-lab") or [] if "extra ==" not in each]
     metadata = ["Metadata-Version: 2.1", "Name: pca-lab", f"Version: {VERSION}"]
-    metadata += ["Requires-Python: >=3.11", *(f"Requires-Dist: {each}" for each in needs)]
+    metadata += ["Requires-Python: >=3.11", *(f"Requires-Dist: {each}" for each in _requirements())]
     wheel = ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"]
     files = dict(_package_files()) | {
         f"{info}/METADATA": _lines(metadata),
@@ -62,18 +63,26 @@ def lab_wheel() -> bytes:
     return zipped(files, compress=False)
 
 
+def _requirements() -> list[str]:
+    try:
+        return [each for each in requires("pca-lab") or [] if "extra ==" not in each]
+    except PackageNotFoundError:
+        raise InputError(
+            "The lab can pack itself only once it is installed. Run `pip install .` in its folder."
+        ) from None
+
+
 def _package_files() -> Iterator[tuple[str, bytes]]:
-    package = Path(__file__).parents[1]
-    homes = {"lab": package}
-    if not (package / "experiments").is_dir():  # in a checkout it lies beside the package
-        homes["lab/experiments"] = package.parent / "experiments"
-    for prefix, home in homes.items():
-        for path in sorted(home.rglob("*")):
-            name = f"{prefix}/{path.relative_to(home).as_posix()}"
-            is_private = name.startswith("lab/experiments/assignments/") and path.suffix == ".py"
-            is_spare = name.startswith("lab/web/") or "__pycache__" in name
-            if path.is_file() and not (is_private or is_spare):
-                yield name, path.read_bytes()
+    for path in sorted(_PACKAGE.rglob("*")):
+        inside = path.relative_to(_PACKAGE)
+        is_spare = inside.parts[0] in ("web", "experiments") or "__pycache__" in inside.parts
+        if path.is_file() and not is_spare:
+            yield f"lab/{inside.as_posix()}", path.read_bytes()
+    # Only these, since a lecturer may keep worked tasks, a roster or a key beside them.
+    home = _PACKAGE if (_PACKAGE / "experiments").is_dir() else _PACKAGE.parent  # in a checkout
+    for pattern in ("experiments/*.yaml", "experiments/assignments/write_a_solver.yaml"):
+        for path in sorted(home.glob(pattern)):
+            yield f"lab/{path.relative_to(home).as_posix()}", path.read_bytes()
 
 
 def _lines(lines: list[str]) -> bytes:

@@ -1,10 +1,12 @@
 """A handout as one notebook: it works alone, and `check` reads everything back from it."""
 
+import io
 import json
 import shutil
 import subprocess
 import sys
 import venv
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -12,6 +14,7 @@ import pytest
 
 from lab import assign, check
 from lab.classroom.setting.key import read_key
+from lab.report import wheel
 
 QUIZ = r"""
 about: The variance is $w^T S w$, and **not** its root.
@@ -95,6 +98,18 @@ def test_a_late_student_gets_a_notebook_too_and_no_answer(course):
     text = (course / "handouts/008/solution.ipynb").read_text("utf-8")
     assert repr(read_key(course).records[1].answers["eigenvalues"][0])[:8] not in text
     assert "<b>" not in (course / "handouts/007/solution.ipynb").read_text("utf-8")
+
+
+def test_the_carried_lab_holds_nothing_that_a_lecturer_keeps_in_the_checkout(tmp_path, monkeypatch):
+    ours = ["lab/check.py", "experiments/duality.yaml"]
+    private = ["roster.csv", "tasks.py", "assignments/exam.yaml", "week3/key/course.secret"]
+    for name in (*ours, *(f"experiments/{name}" for name in private)):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    monkeypatch.setattr(wheel, "_PACKAGE", tmp_path / "lab")
+    names = zipfile.ZipFile(io.BytesIO(wheel.lab_wheel.__wrapped__())).namelist()
+    carried = [name for name in names if name.startswith("lab/")]
+    assert carried == ["lab/check.py", "lab/experiments/duality.yaml"]
 
 
 def test_the_task_sheet_sets_markdown_and_mathematics(course):

@@ -84,7 +84,7 @@ def _task_cells(assignment: Assignment) -> Iterator[Cell]:
         yield _code(preamble(assignment))
     for task in starters(assignment):
         yield _text(f"### `{task.signature}`: {task.points:g} points\n\n{task.text}")
-        yield _code(task.code)
+        yield _code(task.code.replace(f" in {handout.SOLUTION}", ""))
     yield _text("### Check your functions\n\nRun this as often as you like.")
     yield _code("import lab\n\nlab.self_check()")
 
