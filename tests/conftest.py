@@ -4,12 +4,14 @@ import sys
 # Tests run side by side in processes; BLAS threads on top of that only fight for the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import matplotlib
 import numpy as np
 import pytest
 from hypothesis import settings
 
 settings.register_profile("lab", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("lab")
+matplotlib.use("agg")  # on a desktop, pyplot would open a window for each figure
 
 
 @pytest.fixture(autouse=True)

@@ -14,7 +14,7 @@ MAX_CELLS_FROM_SPARSE = 50_000_000
 def as_matrix(X: Any) -> Array:
     """The data as a two-dimensional array of real numbers, copied only if it must be."""
     matrix = X if type(X) is np.ndarray else _as_array(X)
-    if matrix.dtype.kind not in "fiucmM" or matrix.dtype == np.longdouble:
+    if matrix.dtype.kind not in "fiucmM" or (matrix.dtype.kind == "f" and matrix.itemsize > 8):
         matrix = _as_floats(matrix)
     if matrix.dtype.kind not in "fiu":
         raise InputError(f"The data must be real numbers, not {matrix.dtype}.")
