@@ -4,6 +4,7 @@ nbgrader brings JupyterLab, so it may live in an environment of its own, with Nu
 matplotlib: set NBGRADER to its command.
 """
 
+import csv
 import os
 import shutil
 import subprocess
@@ -106,7 +107,11 @@ def measure() -> Iterator[Result]:
             download, out = scratch / f"download-{count}", scratch / f"marks-{count}"
             hand_in(course, download, count)
             options = ("--key", course, "--out", out, "--jobs", 2)
-            return seconds(process("-m", "lab.check", download, *options, status=1))
+            taken = seconds(process("-m", "lab.check", download, *options, status=1))
+            with (out / "gradebook.csv").open(encoding="utf-8-sig") as gradebook:
+                scores = [float(row["score"]) for row in csv.DictReader(gradebook)][:count]
+            assert scores[0] == 100 and min(scores) > 50, "the notebooks were not all marked"
+            return taken
 
         work = f"Check {STUDENTS} notebooks, confined, on two cores"
         yield Result(work, marking(STUDENTS), "the limit", 60.0, must=1)

@@ -135,6 +135,19 @@ def test_a_standstill_is_named_by_its_cause(mark, step, cause, score):
     assert cause in marked.text
 
 
+def test_return_in_place_of_yield_costs_less_if_the_result_is_right(mark):
+    code = (
+        "def iterate(S, w):\n    for _ in range({}):\n        w = S @ w / np.linalg.norm(S @ w)\n"
+    )
+    marks = [
+        mark(f"{code.format(n)}    return w\n", tasks=["iterate"])["iterate"] for n in (1, 300)
+    ]
+    assert [(each.tags, each.score) for each in marks] == [
+        (["stops_early"], 4),
+        (["wrong_form"], 10),
+    ]
+
+
 def test_the_grand_mean_has_two_names_and_one_cost(mark):
     marked = mark(UNCENTRED.replace("    return", "    X = X - X.mean()\n    return"))["covariance"]
     assert (marked.tags, marked.score) == (["wrong_axis", "no_centring"], 8)

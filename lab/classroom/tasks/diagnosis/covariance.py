@@ -211,14 +211,20 @@ def _judge_divisors(
 
 
 def _symptoms(trials: list[Trial]) -> set[str]:
-    """Where no recipe fits, the laws of a covariance that the results break."""
+    """Where no recipe fits, what the results themselves show."""
     if all(map(_is_elementwise, trials)):
         return {"elementwise_product"}
     if all(trial.got.shape == (len(trial["X"]),) * 2 for trial in trials):
         return {"wrong_axis"}
+    if any(trial.got.shape != trial.case.right.value.shape for trial in trials):
+        return set()
+    return {"wrong_divisor"} if all(map(_mixes_divisors, trials)) else _broken_laws(trials)
+
+
+def _broken_laws(trials: list[Trial]) -> set[str]:
+    """A covariance stays put when the data is moved, and grows with the square of its units."""
     got = {trial.probe.label: trial.got for trial in trials}
-    right_shape = all(trial.got.shape == (trial["X"].shape[1],) * 2 for trial in trials)
-    if not right_shape or not got.keys() >= {PLAIN, RESCALED, MOVED}:
+    if not got.keys() >= {PLAIN, RESCALED, MOVED}:
         return set()
     stays_put = matches(got[MOVED], got[PLAIN])
     if not stays_put and matches(got[RESCALED], got[PLAIN] * LARGE**2):
@@ -226,11 +232,12 @@ def _symptoms(trials: list[Trial]) -> set[str]:
     varies = len({trial.got[0, 1] for trial in trials}) > 1
     if stays_put and varies and matches(got[RESCALED], got[PLAIN], 1e-3):
         return {"standardised"}
-    for trial in trials:  # perhaps only some entries have the other divisor
-        options = [np.isclose(trial.got, covariance(trial["X"], each), atol=0) for each in (0, 1)]
-        if not np.logical_or(*options).all():
-            return set()
-    return {"wrong_divisor"}
+    return set()
+
+
+def _mixes_divisors(trial: Trial) -> bool:
+    by_n, by_one_less = (np.isclose(trial.got, covariance(trial["X"], k), atol=0) for k in (0, 1))
+    return bool((by_n | by_one_less).all())
 
 
 def _has_gaps(trial: Trial) -> bool:

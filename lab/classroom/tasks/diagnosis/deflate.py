@@ -22,8 +22,6 @@ def _fault(trial: Trial) -> str:
     if amount := multiple(S - got, np.outer(w, w)):
         change = f"removes {amount:.4g}" if amount > 0 else f"adds {-amount:.4g}"
         return f"{change} along w, where the variance to remove is {variance:.4g}"
-    if multiple(S - got, np.ones_like(S)):
-        return "takes one number from every entry, where it should take a matrix"
     if multiple(S - got, np.eye(len(S))):
         return "lowers the variance in every direction, and not only along w"
     if not matches(got, got.T):

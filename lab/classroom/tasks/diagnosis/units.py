@@ -7,21 +7,25 @@ from lab.core.directions import angle_between
 
 def unit_dependence(courses: list[Course]) -> Course | None:
     """The course that suffers because its steps depend on the units, if one does."""
-    for d in dict.fromkeys(len(course.S) for course in courses):
-        twins = [course for course in courses if len(course.S) == d]
-        failed = [course for course in twins if not course.succeeds]
+    sizes = dict.fromkeys(len(course.S) for course in courses)
+    clouds = ([course for course in courses if len(course.S) == d] for d in sizes)
+    return next(filter(None, map(_sufferer, clouds)), None)
+
+
+def _sufferer(twins: list[Course]) -> Course | None:
+    failed = [course for course in twins if not course.succeeds]
+    if not failed:
         slowest = max(twins, key=lambda course: course.steps_needed)
-        if not failed:
-            if slowest.steps_needed > 200 + 20 * min(course.steps_needed for course in twins):
-                return slowest
-        elif _paces_differ(twins):
-            return failed[0]
-        for course in failed:
-            if course.ended or course.freezes:
-                if not _share_a_path(twins):
-                    return course
-            elif len(failed) < len(twins) and not course.broke:
+        fewest = min(course.steps_needed for course in twins)
+        return slowest if slowest.steps_needed > 200 + 20 * fewest else None
+    if _paces_differ(twins):
+        return failed[0]
+    for course in failed:
+        if course.ended or course.freezes:
+            if not _share_a_path(twins):
                 return course
+        elif len(failed) < len(twins) and not course.broke:
+            return course
     return None
 
 
