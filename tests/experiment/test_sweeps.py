@@ -92,6 +92,7 @@ def test_processes_change_nothing(with_own_solver):
     assert_same_tables(*(lab.run_experiment(with_own_solver, jobs=jobs) for jobs in (1, 2)))
 
 
+@pytest.mark.slow
 def test_a_cluster_changes_nothing_and_needs_no_copy_of_the_users_file(
     with_own_solver, monkeypatch
 ):
