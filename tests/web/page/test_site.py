@@ -1,6 +1,12 @@
 """What only the exported site does: the editor, built-in tables and solvers, and other browsers."""
 
 import re
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from urllib.parse import urljoin
 from zipfile import ZipFile
 
 import pytest
@@ -177,7 +183,7 @@ def test_the_site_is_at_most_35_mb(site):
 def test_opened_as_a_file_it_says_how_to_serve_it(browser, site):
     page = browser.new_page()
     page.goto((site[1] / "index.html").as_uri())
-    expect(page.get_by_text("python -m http.server")).to_be_visible()
+    expect(page.get_by_text("python -m http.server --bind")).to_be_visible()
     expect(page.locator("#toolbar")).to_be_hidden()
 
 
@@ -200,21 +206,29 @@ def test_without_python_it_draws_the_points_and_names_the_fault(browser, site, p
     page.close()
 
 
-def test_firefox(playwright, find_browser, site, patience):
-    path = find_browser("firefox-esr", "firefox")
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=path) as firefox:
-        # Firefox's own protocol cannot emulate media features, so none is asked for.
-        features = ("color_scheme", "contrast", "forced_colors", "reduced_motion")
-        page = firefox.new_page(**dict.fromkeys(features, "null"))
-        page.set_default_timeout(patience)
-        page.goto(site[0])
-        expect(page.locator("#points-shares")).to_have_text("PC1 99.49%PC2 0.51%")
-        page.click("#open-table")
-        page.fill("#table-text", "a,b\n2,2\n-2,-2\n1,-1\n-1,1")
-        page.click("#use-table")
-        expect(page.locator("#points-shares")).to_contain_text("80.00%")
-        page.reload()
-        expect(page.locator("#points-shares")).to_contain_text("80.00%")
-        for button in ("#tab-race", "#write", "#run"):
-            page.click(button)
-        expect(page.locator("#results li")).to_contain_text(["converged"] * 4)
+def test_firefox_runs_the_site_in_a_course_page(find_browser, site, tmp_path, patience):
+    """Playwright drives only its own build of Firefox, so here the page drives itself."""
+    address, folder = site
+    shutil.copyfile(Path(__file__).with_name("course.html"), folder.with_name("course.html"))
+    # The page may write to standard output, and Firefox itself can call nobody.
+    settings = ["browser.dom.window.dump.enabled", "network.dns.disabled"]
+    (tmp_path / "user.js").write_text("".join(f'user_pref("{name}", true);\n' for name in settings))
+    command = [find_browser("firefox-esr", "firefox"), "--headless", "--profile", tmp_path]
+    command.append(urljoin(address, "../course.html"))
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as firefox,
+        ThreadPoolExecutor() as reader,
+    ):
+        seen = (
+            line.partition(": ")[2].strip() for line in firefox.stdout if line.startswith("seen")
+        )
+        try:
+            first, pasted, reloaded, raced = reader.submit(list, islice(seen, 4)).result(
+                3 * patience / 1000
+            )
+        finally:
+            firefox.terminate()
+    assert first == "PC1 99.49%PC2 0.51%"
+    assert pasted == reloaded == "PC1 80.00%PC2 20.00%"
+    assert "converged, agrees" in raced
+    assert f"rate {(1 / 4) ** 2}" in raced  # two power steps at a time

@@ -72,7 +72,7 @@ def test_no_label_is_cut_from_above(page, user):
         scene.press("ArrowDown")
     scene.blur()
     page.wait_for_function(f"() => {EYE}.z > 2.5")
-    expect(scene.locator(".annotation")).to_have_text(["PC1", "PC2", "PC3"])
+    expect(scene.locator(".annotation-text")).to_have_text(["PC1", "PC2", "PC3"])
     # The picture's outermost pixels may belong to the card.
     drawn = np.array(Image.open(io.BytesIO(scene.screenshot())).convert("L"))[2:-2, 2:-2] < 200
     assert drawn.any()
