@@ -8,7 +8,7 @@ from PIL import Image
 import lab
 
 FOLDER = Path(__file__).parent / "images" / "lessons"
-SIZE, COLOURS, MAX_BYTES = (840, 560), 64, 33_000
+SIZE, COLOURS, MAX_BYTES = (840, 560), 64, 48_000
 
 # A lesson's picture is its first figure, unless another is named here.
 CHOSEN = {
@@ -30,7 +30,7 @@ def main() -> None:
         picture = Image.open(BytesIO(png)).convert("RGB")
         picture.thumbnail(SIZE, Image.Resampling.LANCZOS)
         target = FOLDER / f"{path.stem}.png"
-        for colours in (COLOURS, 16, 8):
+        for colours in (COLOURS, 32, 16):
             picture.quantize(colours, Image.Quantize.MAXCOVERAGE, kmeans=100).save(
                 target, optimize=True
             )
