@@ -1,6 +1,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,7 @@ def test_the_example_can_be_pasted_and_shows_the_mistake(mark):
 def test_a_slight_mistake_keeps_more_points_than_a_grave_one_or_both(mark):
     by_n = "def covariance(X):\n    return np.cov(X.T, ddof=0)\n"
     both = UNCENTRED.replace("(len(X) - 1)", "len(X)")
+    mark = partial(mark, tasks=["covariance"])
     assert [mark(code)["covariance"].score for code in (by_n, UNCENTRED, both)] == [15, 8, 6]
     assert mark(by_n, ddof=0)["covariance"].score == 20
     assert mark("", ddof=0)["covariance"].tags == ["wrong_divisor"]

@@ -191,6 +191,7 @@ def test_results_pasted_from_the_handout_earn_nothing(own):
     assert (marked.tags, marked.score) == (["hard_coded"], 0)
 
 
+@pytest.mark.slow
 def test_the_key_and_the_handout_need_no_other_file(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("roster.csv").write_text("id\n007\n")
@@ -209,6 +210,14 @@ def test_the_key_and_the_handout_need_no_other_file(tmp_path, monkeypatch, capsy
         capsys.readouterr()
         assert check.main([str(handout / "solution.py"), "--json", *options]) == 0
         assert json.loads(capsys.readouterr().out)["score"] == 30
+
+
+def test_a_starter_holds_what_is_given_and_nothing_that_is_made_from_it(tmp_path):
+    code = "import numpy as np\nSIZE = 2\nP = np.eye(3) * SIZE\nSECRET = np.cov(P.T)\n"
+    code += "def f(X):\n    'Do it.'\n    return X * SECRET[0, 0]\n"
+    yaml = "tasks: {f: {from: tasks.py, points: 1, given: [P]}}"
+    starter = handout_files(load_assignment(write(tmp_path, code, yaml)))["solution.py"]
+    assert ("SIZE = 2" in starter, "P = " in starter, "SECRET" in starter) == (True, True, False)
 
 
 def test_a_rerun_may_not_change_what_a_handout_asks(own, tmp_path):
@@ -242,6 +251,7 @@ REFUSALS = {
         "given: [rescaled]",
         "helpers",
     ),
+    "gives what changes": ("A = [1]\nA.append(2)\n" + F.format("S"), "given: [A]", "another value"),
     "gives itself away": (F.format("S"), "given: [f]", "name to give"),
 }
 
@@ -279,6 +289,7 @@ def test_a_bundled_assignment_names_each_of_its_mistakes(name):
             assert mark(assignment, wrong, task.name).tags == [mistake.tag]
 
 
+@pytest.mark.slow
 def test_the_textbook_assignment_takes_the_textbooks_steps():
     exec(key_files(load_assignment("textbook_descent"))["solution.py"], worked := {})
     steps = worked["descend"](-2, 2, 0.1, 1e-5)

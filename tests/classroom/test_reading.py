@@ -108,6 +108,7 @@ def test_a_function_gets_the_statements_that_it_needs_and_no_others(code, kept):
     assert all(map(str.startswith, lines, beginnings))
 
 
+@pytest.mark.slow
 def test_many_endless_cells_that_touch_a_needed_name_still_cost_nothing():
     loops = [f"while DDOF: x = {number}" for number in range(6)]
     cells = ["import numpy as np\nDDOF = 1", *loops, COVARIANCE, DEFLATE]

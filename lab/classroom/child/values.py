@@ -43,8 +43,7 @@ def describe(value: Any) -> str:
         return "None"
     if isinstance(value, int | float):
         return "a single number"
-    if hasattr(value, "shape"):
-        shape = tuple(value.shape)
+    if isinstance(shape := getattr(value, "shape", None), tuple):
         return f"an array of shape {shape}" if shape else "a single number"
     size = f" of {len(value)} items" if isinstance(value, tuple | list | dict) else ""
     return f"a {type(value).__name__}{size}"

@@ -72,6 +72,15 @@ class Statement:
                 wholes.add(getattr(node, "id", ""))
         return (wholes & self.uses) | _names(self._codes, "STORE_GLOBAL")
 
+    def sets_any(self, names: set[str]) -> bool:
+        return self.affects_all or not names.isdisjoint(self.binds | self.alters)
+
+    def ways_to_change(self, names: set[str]) -> set[str]:
+        """Those of its own names through which other code could change one of these."""
+        if self.is_declaration:
+            return self.binds if self.alters & names else set()
+        return set() if self.imports else self.binds & names
+
     @cached_property
     def _nodes(self) -> list[ast.AST]:
         return list(ast.walk(self.node))
@@ -92,29 +101,27 @@ def statements_of(code: str) -> list[Statement]:
         return [Statement(place, node) for place, node in enumerate(ast.parse(code).body)]
 
 
-def needed_for(names: Iterable[str], statements: list[Statement]) -> list[Statement]:
-    """Whatever defines these names, what that uses in turn, and whatever may change any of it."""
+def defining(names: Iterable[str], statements: list[Statement]) -> list[Statement]:
+    """Whatever sets these names or their parts, and what that uses in turn."""
     needed, kept = set(names), set[Statement]()
-    changeable = set[str]()  # a mention of one of these, such as `steps.append(1)`, may matter
-    while more := [
-        each
-        for each in statements
-        if each not in kept
-        and (
-            each.affects_all
-            or needed & (each.binds | each.alters)
-            or (not each.is_declaration and changeable & each.uses)
-        )
-    ]:
-        kept.update(more)
-        for each in more:
-            needed |= each.uses
-        for each in kept:
-            if each.is_declaration:
-                changeable |= each.binds if each.alters & needed else set()
-            elif not each.imports:
-                changeable |= each.binds & needed
+    while more := {each for each in statements if each.sets_any(needed)} - kept:
+        kept |= more
+        needed = needed.union(*(each.uses for each in more))
     return [each for each in statements if each in kept]
+
+
+def needed_for(names: Iterable[str], statements: list[Statement]) -> list[Statement]:
+    """Their definitions, and any mention that may change them, such as `steps.append(1)`."""
+    needed, kept = set(names), set[Statement]()
+    actions = [each for each in statements if not each.is_declaration]
+    while True:
+        changeable = {name for each in kept for name in each.ways_to_change(needed)}
+        mentions = [each for each in actions if changeable & each.uses]
+        more = {*defining(needed, statements), *mentions} - kept
+        if not more:
+            return [each for each in statements if each in kept]
+        kept |= more
+        needed = needed.union(*(each.uses for each in more))
 
 
 def as_typed(code: str, statements: Iterable[Statement]) -> list[str]:

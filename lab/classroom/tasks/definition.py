@@ -10,7 +10,13 @@ import numpy as np
 
 from lab.classroom.child.values import Other, pack, unpack
 from lab.classroom.marking.isolation import Probe
-from lab.classroom.marking.statements import Statement, as_typed, needed_for, statements_of
+from lab.classroom.marking.statements import (
+    Statement,
+    as_typed,
+    defining,
+    needed_for,
+    statements_of,
+)
 from lab.classroom.tasks.inputs import MISLEADING, clouds, matrices, rotation, with_spectrum
 from lab.classroom.tasks.task import Mistake
 from lab.core.directions import unit
@@ -62,7 +68,7 @@ class Definition:
         return as_typed(self.code, needed_for([self.name], self._statements()))
 
     def given(self, names: Collection[str], tasks: Collection[str]) -> list[str]:
-        """The statements that define these names. None that mentions a task can be among them."""
+        """Only what defines these names: whatever else mentions them may be part of an answer."""
         harmless = [
             each for each in self._statements() if not (each.binds | each.uses) & set(tasks)
         ]
@@ -70,7 +76,7 @@ class Definition:
         for name in names:
             if name not in defined:
                 raise unknown("name to give to students", name, sorted(defined), ("given",))
-        return as_typed(self.code, needed_for(names, harmless)) if names else []
+        return as_typed(self.code, defining(names, harmless)) if names else []
 
     def probes(self, seed: int, steps: int = 0) -> list[Probe]:
         """The lab's inputs for S, w and X, and those of `NAME_inputs` for the other parameters."""

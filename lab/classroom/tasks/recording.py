@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lab.classroom.child.calls import EIGENSOLVERS
+from lab.classroom.child.values import pack
 from lab.classroom.marking.fence import TRUSTED
 from lab.classroom.marking.isolation import Isolation, Limits, Probe, Reply, Target
 from lab.classroom.marking.source import Source, decode_script, from_script
@@ -110,6 +111,15 @@ def _given(definition: Definition, request: Request, tasks: Collection[str]) -> 
             f"Put the numbers or the function into {request.file.name} itself.",
             ("given",),
         )
+    starter: dict[str, Any] = {"__file__": str(request.file)}
+    exec("\n".join(statements), starter)
+    for name, value in starter.items():
+        if not name.startswith("__") and str(pack(value)) != str(pack(definition.members[name])):
+            raise InputError(
+                f"`{name}` would have another value in the starter, since it is random or is "
+                f"changed later in {request.file.name}. Give it its value in one statement.",
+                ("given",),
+            )
     return statements
 
 
