@@ -202,6 +202,13 @@ def test_a_full_disk_marks_nothing(course):
     assert not Path("marks/gradebook.csv").exists()
 
 
+def test_the_child_runs_this_copy_of_the_lab_and_not_another(tmp_path, monkeypatch):
+    (tmp_path / "lab.py").write_text("raise ImportError('another version')")
+    installed = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); "
+    monkeypatch.setattr(process, "_START", installed + process._START)
+    assert mark_code(from_script("s.py", RIGHT), ONE_TASK).marks[0].score == 1
+
+
 def test_a_child_that_cannot_start_is_no_mark(monkeypatch):
     monkeypatch.setattr(process, "_START", "import no_such_library")
     with pytest.raises(MachineError, match="no_such_library"):

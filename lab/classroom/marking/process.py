@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -22,8 +22,11 @@ from lab.classroom.marking.fence import LAB, Fence, MachineError, import_path
 
 START_SECONDS = 120
 MAX_REPLY_BYTES = 64 << 20
+_PYTHON = (sys.executable, "-I", "-B", "-X", "utf8")
+# The lab is imported first, from this copy's folder: another version may be installed too.
 _START = (
-    "import sys; sys.path += sys.argv[1:]; del sys.argv[1:]; "
+    "import sys; sys.path.insert(0, sys.argv.pop(1)); import lab; del sys.path[0]; "
+    "sys.path += sys.argv[1:]; del sys.argv[1:]; "
     "from lab.classroom.child.runner import main; main()"
 )
 
@@ -40,7 +43,7 @@ def run_child(request: dict[str, Any], companions: Mapping[str, bytes], fence: F
     try:
         with _scratch(companions, fence, "matplotlib" in request["source"]) as scratch:
             process = subprocess.Popen(
-                [sys.executable, "-I", "-B", "-X", "utf8", "-c", _START, *_module_path()],
+                [*_PYTHON, "-c", _START, str(LAB.parent), *import_path()],
                 cwd=scratch,
                 env=_bare_environment(scratch),
                 stdin=subprocess.PIPE,
@@ -147,10 +150,6 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
             os.killpg(process.pid, signal.SIGKILL)  # the group that the child leads
     process.kill()
     process.wait()
-
-
-def _module_path() -> Sequence[str]:
-    return [*import_path(), str(LAB.parent)]
 
 
 def _bare_environment(scratch: Path) -> dict[str, str]:
