@@ -1,10 +1,6 @@
-import matplotlib
-import matplotlib.pyplot as plt
 import pytest
 
 from lab.experiment.schema import ShowEntry
-
-matplotlib.use("agg")  # on a desktop, pyplot would make a window for each figure
 
 
 @pytest.fixture(scope="session")
@@ -15,9 +11,3 @@ def exhibit_of():
 @pytest.fixture(scope="session")
 def figure_of(exhibit_of):
     return lambda outcome, view, **options: exhibit_of(outcome, view, **options).figure()
-
-
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    plt.close("all")

@@ -49,19 +49,32 @@ class Export:
 
     def fill(self, standing: Standing, records: Sequence[Record], draft: Draft) -> list[str]:
         """Writes the filled copy, and says what was done."""
-        heading, *body = self.rows
         totals = self._totals_by_row(standing, records)
         if not totals:
             raise InputError(f"No row of {self.path} bears the id or name of a student here.")
+        maximum = _number(self.maximum) or standing.students[0].max_score
+        found = {total.entry.student for total in totals.values()}
+        lost = [each.entry.student for each in standing.marked if each.entry.student not in found]
+        cases = {f"Not in {self.path}": lost} | self._enter(totals, maximum, standing)
+
+        name = f"{FILLED}{self.path.stem}.csv"
+        with (draft.path / name).open("w", encoding=self.encoding, newline="") as file:
+            csv.writer(file, delimiter=self.separator).writerows(self.rows)
+        return [
+            f"To import: {draft.folder / name}. The totals are under "
+            f"{self.rows[0][self.column]!r}, out of {maximum:g}.",
+            *(f"{case}: {listed(students, 50)}." for case, students in cases.items() if students),
+        ]
+
+    def _enter(
+        self, totals: Mapping[int, Total], maximum: float, standing: Standing
+    ) -> dict[str, list[str]]:
+        """Put the totals in their rows. Returns the students whose cases call for a remark."""
+        _, *body = self.rows
         ours = standing.students[0].max_score
-        maximum = _number(self.maximum) or ours
         # Moodle skips a row that is above the maximum, without a word.
         ceiling = maximum if _worksheets_maximum(self.rows, self.column) else math.inf
-        found = {total.entry.student for total in totals.values()}
         cases = defaultdict[str, list[str]](list)
-        cases[f"Not in {self.path}"] = [
-            each.entry.student for each in standing.marked if each.entry.student not in found
-        ]
         for place, total in totals.items():
             row, student = body[place], total.entry.student
             grade, score = row[self.column].strip(" -"), round(total.score / ours * maximum, 2)
@@ -77,15 +90,7 @@ class Export:
             if grade and _number(grade) != score:
                 cases["Given another grade than the export had"].append(student)
             row[self.column] = f"{score:.2f}".replace(".", "," if "," in self.maximum else ".")
-
-        name = f"{FILLED}{self.path.stem}.csv"
-        with (draft.path / name).open("w", encoding=self.encoding, newline="") as file:
-            csv.writer(file, delimiter=self.separator).writerows(self.rows)
-        return [
-            f"To import: {draft.folder / name}. The totals are under {heading[self.column]!r}, "
-            f"out of {maximum:g}.",
-            *(f"{case}: {listed(students, 50)}." for case, students in cases.items() if students),
-        ]
+        return cases
 
     def _totals_by_row(self, standing: Standing, records: Sequence[Record]) -> dict[int, Total]:
         """Each student gets the row that fits them best, unless another fits them as well."""

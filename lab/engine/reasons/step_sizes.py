@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from lab.core.reason import Evidence, Reason, Remedy
 from lab.engine.settings import Settings
@@ -9,6 +10,15 @@ from lab.engine.status import ENDED
 
 # A step across w adds to ‖w‖². Past this growth, a larger step makes all later ones turn less.
 THROWN_OUT = 2**0.5
+
+
+class Fault(NamedTuple):
+    size: str  # "large" or "small"
+    detail: str
+    factor: float  # by which to change the option, unless it has a rule of its own to go back to
+
+
+UNSETTLED = Fault("large", "w never settles", 0.1)
 
 
 def mistuned_step(run: Evidence, settings: Settings) -> Reason | None:
@@ -29,41 +39,51 @@ def _candidates(settings: Settings) -> list[str]:
 
 
 def _blame(run: Evidence, settings: Settings, name: str) -> Reason | None:
-    value, options = settings.options[name], settings.solver.options
-    is_marked = name in options.in_data_units
-    has_default_rule = options.parameters[name].default is None
+    value = settings.options[name]
+    is_marked = name in settings.solver.options.in_data_units
+    if is_marked:
+        fault = _fault_of_a_step_size(run, settings, name)
+    else:  # an option of unknown meaning is blamed only for a crawl, or for worse
+        fault = _from_the_rate(run, settings, name) if run.rate >= 0.99 else None
+    if fault is None:
+        return None
+    units = " for these units" if is_marked else ""
+    changed = None if _has_default_rule(settings, name) else float(f"{value * fault.factor:.2g}")
+    remedy: Remedy = {name: changed}
+    return Reason(f"The {name} {value:g} is too {fault.size}{units}: {fault.detail}.", remedy)
 
-    def reason(size: str, detail: str, factor: float) -> Reason:
-        units = " for these units" if is_marked else ""
-        remedy: Remedy = {name: None if has_default_rule else float(f"{value * factor:.2g}")}
-        return Reason(f"The {name} {value:g} is too {size}{units}: {detail}.", remedy)
 
-    if is_marked and _was_thrown_out(run, settings, name):
+def _has_default_rule(settings: Settings, name: str) -> bool:
+    return settings.solver.options.parameters[name].default is None
+
+
+def _fault_of_a_step_size(run: Evidence, settings: Settings, name: str) -> Fault | None:
+    if _was_thrown_out(run, settings, name):
         thrown = f"it threw w out to {run.growth:.2g} times its length, where the gradient is faint"
-        return reason("large", thrown, 1 / run.growth**2)
-    if is_marked and value > run.stable_below:
+        return Fault("large", thrown, 1 / run.growth**2)
+    if settings.options[name] > run.stable_below:
         limit = f"theory says that it is stable only below {run.stable_below:.3g}"
-        return reason("large", limit, run.stable_below / value / 2)
+        return Fault("large", limit, run.stable_below / settings.options[name] / 2)
     if math.isnan(run.rate):
-        seen = _from_the_path(run, settings) if is_marked else None
-        return reason(*seen) if seen else None
+        return _from_the_path(run, settings)
+    is_unsettled = run.status == "diverged" and run.rate >= 1
+    return _from_the_rate(run, settings, name) or (UNSETTLED if is_unsettled else None)
+
+
+def _from_the_rate(run: Evidence, settings: Settings, name: str) -> Fault | None:
+    """Ask theory what a smaller value would do, and then a larger one."""
 
     def rate_at(factor: float) -> float:
-        return run.rate_if({name: value * factor})
+        return run.rate_if({name: settings.options[name] * factor})
 
-    if not is_marked and run.rate < 0.99:
-        return None  # an option of unknown meaning is blamed only for a crawl, or for worse
+    has_rule = _has_default_rule(settings, name)
     if run.rate > 0.9 and rate_at(0.9) < run.rate - 1e-12:
-        factor = next((each for each in (0.5, 0.1, 1e-2, 1e-3, 1e-6) if rate_at(each) < 1), None)
+        stable = [factor for factor in (0.5, 0.1, 1e-2, 1e-3, 1e-6) if rate_at(factor) < 1]
         overshoot = "each step overshoots nearly as far as it corrects, or further"
-        if has_default_rule:
-            return reason("large", overshoot, 1)  # the remedy is then the rule, and no factor
-        return reason("large", overshoot, factor) if factor else None
-    better = run.rate_if({name: None}) if has_default_rule else rate_at(10)
+        return Fault("large", overshoot, max(stable, default=1)) if stable or has_rule else None
+    better = run.rate_if({name: None}) if has_rule else rate_at(10)
     if run.rate <= 1 and 1 - run.rate < (1 - better) / 2:
-        return reason("small", _crawl(run), _factor_to_finish(run, settings, rate_at))
-    if is_marked and run.status == "diverged" and not run.rate < 1:
-        return reason("large", "w never settles", 0.1)
+        return Fault("small", _crawl(run), _factor_to_finish(run, settings, rate_at))
     return None
 
 
@@ -77,19 +97,19 @@ def _was_thrown_out(run: Evidence, settings: Settings, name: str) -> bool:
     return run.growth > THROWN_OUT and run.rate > run.rate_if({name: None})
 
 
-def _from_the_path(run: Evidence, settings: Settings) -> tuple[str, str, float] | None:
+def _from_the_path(run: Evidence, settings: Settings) -> Fault | None:
     """With no theory, go by what the error did."""
     if run.status == "diverged":
-        return "large", "w never settles", 0.1
+        return UNSETTLED
     has_barely_moved = abs(math.log(math.tan(run.error) / math.tan(run.start_error) + 1e-300)) < 1
     if run.is_erratic and run.residual > 1e-7 and not run.is_quiet:
         noise = "the noise of its samples keeps w jittering" if settings.samples_at_random else None
-        return "large", noise or "the error goes up and down", 0.1
+        return Fault("large", noise or "the error goes up and down", 0.1)
     # One that moved and then came to rest would rest somewhere with any step.
     never_moved = abs(run.error - run.start_error) < 1e-9
     is_creeping = never_moved if run.status == "stalled" else run.steps >= 50
     if has_barely_moved and run.is_quiet and is_creeping:
-        return "small", "w has hardly moved", 10
+        return Fault("small", "w has hardly moved", 10)
     return None
 
 
