@@ -89,8 +89,10 @@ export function showLegend(node, entries) {
   setChildren(node, ...entries.map(([text, colour, style = ""]) => html("li", { colour, class: style }, text)));
 }
 
+export const showText = (node, text) => setChildren(node, ...(text ? [new Text(text)] : []));
+
 export function say(node, text, warning = false) {
-  setChildren(node, ...(text ? [new Text(text)] : []));
+  showText(node, text);
   node.classList.toggle("warning", warning);
 }
 

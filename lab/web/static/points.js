@@ -48,9 +48,9 @@ function show() {
   const wanted = [shown, selected, state.regression];
   if (wanted.every((part, index) => part === drawn[index])) return; // a drag draws once for each answer
   drawn = wanted;
+  draw(); // first, since it measures the page, which is free until something has changed
   showCalculation(shown);
   showScores(shown, selected);
-  draw();
 }
 
 function fit() {

@@ -1,7 +1,7 @@
 // Choosing the data: the table, its columns and their units. The notice under them is about these.
 
 import { cloud, firstColumns, menu } from "./cloud.js";
-import { $, html, number, showMenu } from "./dom.js";
+import { $, html, number, showMenu, showText } from "./dom.js";
 import { shortNames } from "./names.js";
 import { canUndo, change, reframe, remember, state, undo } from "./state.js";
 
@@ -26,7 +26,7 @@ const columnMenus = ["x", "y", "z"].map((name, axis) => {
 });
 
 export function showNotice(text) {
-  $("notice-text").textContent = text;
+  showText($("notice-text"), text);
   $("notice").hidden = !text;
 }
 
@@ -43,7 +43,7 @@ export function showToolbar(count) {
   $("undo").disabled = !canUndo();
   $("units-label").hidden = count === 3;
   $("units").value = Math.log10(units);
-  $("units-value").value = `× ${number(units)}`;
+  showText($("units-value"), `× ${number(units)}`);
   $("scale").checked = state.scale;
   showNotice(state.notice || (state.dismissed === table.id ? "" : table.notes.join(" ")));
 }
