@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 import lab
-from benchmarks.harness import Result, process, seconds, side_by_side
+from benchmarks.harness import Result, process, seconds, side_by_side, without_a_fork
 from lab.analysis.parallel import bartlett_eigenvalues
 from lab.core.arrays import Array
 from lab.core.directions import angle_between
@@ -131,10 +131,13 @@ def whole_command(sizes: Sequence[tuple[int, int]] = TABLES) -> Iterator[Result]
             path = Path(folder, "table.csv")
             frame = pd.DataFrame(cloud(n, d)).add_prefix("v")
             frame.to_csv(path, index=False, float_format="%.6f")
-            ours, theirs = side_by_side(
-                process("-m", "lab.analyze", path, "--out", Path(folder, "results")),
+            job = path, "--out", Path(folder, "results")
+            ours, unforked, theirs = side_by_side(
+                process("-m", "lab.analyze", *job),
+                without_a_fork("analyze", *job),
                 process(script, path, folder),
                 rounds=3,
             )
             peer = "a script of pandas, scikit-learn and matplotlib"
             yield Result(f"analyze, {n:,} × {d:,} CSV", ours, peer, theirs, must=1.5, aim=3)
+            yield Result("The same, without a fork", unforked, peer, theirs)

@@ -47,3 +47,12 @@ def process(*arguments: object, status: int = 0) -> Callable[[], None]:
             raise RuntimeError(done.stderr.decode())
 
     return run
+
+
+def without_a_fork(*arguments: object) -> Callable[[], None]:
+    """A job that runs `pca-lab` as Windows and macOS do. A second thread rules out a fork."""
+    code = (
+        "import sys, threading; from lab.__main__ import main; "
+        "threading.Thread(target=threading.Event().wait, daemon=True).start(); sys.exit(main())"
+    )
+    return process("-c", code, *arguments)

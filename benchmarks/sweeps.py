@@ -74,7 +74,7 @@ def small_sweep() -> Result:
         file.write_text(json.dumps(experiment))
         (ours,) = side_by_side(process("-m", "lab.run", file, "--out", Path(scratch, "lab")))
         theirs = seconds(process(Path(__file__).with_name("pymanopt_sweep.py"), scratch))
-    return Result("360-run sweep with figures, whole process", ours, "pymanopt", theirs, 5, 10)
+    return Result("360-run sweep with figures, whole process", ours, "pymanopt", theirs, must=10)
 
 
 def one_large_run() -> Iterator[Result]:
@@ -109,4 +109,6 @@ def one_large_run() -> Iterator[Result]:
     best, rival = (min(side.keys() & times.keys(), key=times.get) for side in (ours, manifold))
     work = f"`{best}` to 1e-8 rad, d = 1,000, r = 0.99"
     yield Result(work, times[best], rival, times[rival], 2, 5)
-    yield from (Result(work, times[best], name, times[name]) for name in scipy if name in times)
+    for name in filter(times.__contains__, scipy):
+        target = (0.5, 1) if "eigsh" in name else ()
+        yield Result(work, times[best], name, times[name], *target)

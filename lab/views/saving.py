@@ -2,13 +2,13 @@
 
 import gc
 from collections import ChainMap
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Mapping, Sequence
 from mmap import mmap
 from pathlib import Path
 
 from lab.core.second_core import meanwhile
 from lab.report.csv_file import write_csv
+from lab.report.markdown import render_markdown
 from lab.report.page import Section, render_page
 from lab.report.tables import Tabular
 from lab.views.exhibit import Exhibit, Rendering, load_matplotlib
@@ -29,29 +29,28 @@ def save_exhibits(
         for name, table in ChainMap(dict(other_tables or {}), *tables).items():
             write_csv(folder / f"{name}.csv", table)
 
-    # Two cores work from the two ends of the list. This memory, which they share, marks what is
-    # begun. At worst both draw the figure where they meet.
+    # Each core takes the next figure that is not begun, as marked in this memory that they share.
+    # At worst both draw the same one.
     begun = mmap(-1, len(exhibits) + 1)
 
-    def render(places: Iterable[int]) -> dict[int, Rendering]:
+    def render() -> dict[int, Rendering]:
         done = {}
-        for place in takewhile(lambda place: not begun[place], places):
+        while (place := begun.find(b"\0", 0, len(exhibits))) >= 0:
             begun[place] = 1
             done[place] = exhibits[place].render(file_format) if file_format else Rendering()
             if len(exhibits[place].drawings) > MANY_PANELS:
                 gc.collect()  # a figure's parts refer to each other, so it lingers until this
         return done
 
-    places = range(len(exhibits))
     if file_format and len(exhibits) > 1:
         load_matplotlib()  # once, before the work is shared
-        with meanwhile(lambda: render(places)) as from_the_front:
+        with meanwhile(render) as from_the_other_core:
             write_tables()
-            render_page("", "", [])  # loads the template now, while the other core is busy too
-            rendered = render(reversed(places)) | from_the_front()
+            render_page("", render_markdown(""), [])  # loads both now, while neither core is idle
+            rendered = render() | from_the_other_core()
     else:
         write_tables()
-        rendered = render(places)
+        rendered = render()
 
     sections = []
     for place, (exhibit, own_tables) in enumerate(zip(exhibits, tables, strict=True)):
