@@ -3,7 +3,7 @@ import numpy as np
 from lab.core.problem import Problem
 from lab.solvers.registry import direct
 from lab.solvers.tuning.blocks import Blocks
-from lab.solvers.tuning.eigenpairs import Eigenpairs, by_lanczos, leading_eigenpairs
+from lab.solvers.tuning.eigenpairs import Eigenpairs, block_lanczos, leading_eigenpairs
 from lab.solvers.tuning.squaring import square_root, survive_squaring
 from lab.solvers.tuning.thin_svd import svd_without_u
 
@@ -19,8 +19,8 @@ def auto(problem: Problem, k: int) -> Eigenpairs:
     k = min(k, problem.n - 1)
     blocks = Blocks(problem)
     shorter_side = min(problem.n, problem.d)
-    if shorter_side > 1000 * (k + 3):  # even forming the smaller matrix is dear
-        found = by_lanczos(blocks.times_covariance, problem.d, k, shorter_side // 50)
+    if shorter_side > 600 * (k + 3):  # even forming the smaller matrix is dear
+        found = block_lanczos(blocks.times_covariance, problem.d, k)
         if found and survive_squaring(found[0], k):
             return found[0][:k], found[1]
 

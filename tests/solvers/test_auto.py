@@ -7,7 +7,7 @@ import lab
 from lab.core.directions import angle_between
 from lab.core.problem import Problem
 from lab.solvers.tuning.blocks import Blocks
-from lab.solvers.tuning.eigenpairs import by_lanczos, leading_eigenpairs
+from lab.solvers.tuning.eigenpairs import block_lanczos, leading_eigenpairs
 
 
 def planted(n, d, eigenvalues, offset=0.0):
@@ -68,7 +68,7 @@ def test_a_flat_spectrum_goes_to_a_direct_method(diagonal):
 @pytest.mark.parametrize("offset", [0.1, 10])
 def test_lanczos_can_do_without_the_matrix(offset):
     X, axes = planted(300, 500, 0.5 ** np.arange(60), offset)
-    _, vectors = by_lanczos(Blocks(Problem(X)).times_covariance, 500, 2, 100)
+    _, vectors = block_lanczos(Blocks(Problem(X)).times_covariance, 500, 2)
     assert angle_between(vectors, axes[:2]).max() < 1e-9
 
 

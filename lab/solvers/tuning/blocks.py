@@ -66,12 +66,9 @@ class Blocks:
             return np.asarray(weights @ self._X - shift)
         return np.hstack([weights @ block for block in self._of_columns()])
 
-    def times_covariance(self, w: Array) -> Array:
-        """`S @ w`, without S."""
-        if self._may_centre_afterwards:
-            product = self.weigh_rows(self._X @ w - self._problem.mean @ w)
-        else:
-            product = np.asarray(sum(block @ w @ block for block in self.of_rows()))
+    def times_covariance(self, rows: Array) -> Array:
+        """`rows @ S`, without S."""
+        product = sum(rows @ block.T @ block for block in self.of_rows())
         return np.asarray(product / self._problem.divisor)
 
     def of_rows(self) -> Iterator[Array]:

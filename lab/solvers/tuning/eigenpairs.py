@@ -1,26 +1,24 @@
 """The leading eigenpairs of a positive semi-definite matrix, by the cheapest sure method.
 
-SciPy is imported only for a large matrix, so that small problems run in a browser.
+SciPy's `eigsh` could stand in for the Lanczos below. But SciPy brings a BLAS of its own, whose
+threads then compete with NumPy's, and `auto` takes up to 2.4 times as long.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from lab.core.arrays import Array
+from lab.core.arrays import EPS, Array
 
 Eigenpairs = tuple[Array, Array]  # falling eigenvalues, and a vector in each row
-Product = Callable[[Array], Array]  # w ↦ S @ w
+ANGLE_RAD = 1e-10
 
 
 def leading_eigenpairs(S: Array, k: int) -> Eigenpairs:
     """k vectors and, where S has them, k + 1 values: the last shows the gap below the k-th."""
     size = len(S)
-    if size >= max(500, 30 * k):
-        from scipy.linalg.blas import dsymv  # reads half of S, and memory sets the pace
-
-        if found := by_lanczos(lambda w: dsymv(1.0, S.T, w), size, k, max_products=size // 2):
-            return found
+    if size >= max(400, 60 * k) and (found := block_lanczos(lambda rows: rows @ S, size, k)):
+        return found
     if size >= max(1200, 6 * k):  # below this, waking a second BLAS costs more than it saves
         from scipy.linalg import eigh
 
@@ -31,34 +29,51 @@ def leading_eigenpairs(S: Array, k: int) -> Eigenpairs:
     return values[::-1][: k + 1], vectors.T[::-1][:k]
 
 
-def by_lanczos(times_S: Product, size: int, k: int, max_products: int) -> Eigenpairs | None:
-    """ARPACK's Lanczos. None if it is too slow to converge, or has missed an eigenvalue.
+def block_lanczos(times_S: Callable[[Array], Array], size: int, k: int) -> Eigenpairs | None:
+    """Lanczos on k + 1 vectors at once, as one vector would miss a repeated eigenvalue.
 
-    From one start, Lanczos sees only one vector of a repeated eigenvalue. So a second run, from
-    another start, finds the largest eigenvalue that is left, which must not exceed the k-th.
+    Gives up, with None, when a flat spectrum would make it dearer than a direct method.
     """
-    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+    width = k + 1
+    room = min(size // 3, 60 * width)
+    basis, images = np.empty((room, size)), np.empty((room, size))
+    projected = np.zeros((room, room))
+    block = np.random.default_rng(0).standard_normal((width, size))
+    last_to_go = np.inf
+    for step, end in enumerate(range(width, room + 1, width), 1):
+        new = slice(end - width, end)
+        if (fresh := _orthonormal(block, basis[: new.start])) is None:
+            return None
+        basis[new] = fresh
+        block = images[new] = times_S(fresh)
+        projected[new, :end] = block @ basis[:end].T
+        if step % 3:
+            continue
+        values, mixes = np.linalg.eigh(projected[:end, :end])  # reads the lower triangle only
+        values, mixes = values[::-1][:width], mixes.T[::-1][:k]
+        vectors = mixes @ basis[:end]
+        residuals = np.linalg.norm(mixes @ images[:end] - values[:k, None] * vectors, axis=1)
+        below = -np.diff(values)
+        gaps = np.minimum(below, np.append(np.inf, below[:-1]))
+        # A vector's angle to the truth is at most its residual over its gap.
+        excess = (residuals / np.maximum(ANGLE_RAD * gaps, 20 * EPS * values[0])).max()
+        if excess <= 1:
+            return values, vectors
+        to_go = np.log(excess)
+        pace, last_to_go = (last_to_go - to_go) / 3, to_go
+        if step >= 12 and to_go > 1.5 * pace * (room - end) / width:
+            return None
+    return None
 
-    starts = np.random.default_rng(0).standard_normal((2, size))
-    # ARPACK's test is absolute for tiny eigenvalues, so bring the largest to 1 or above.
-    unit = np.abs(times_S(starts[0])).max() / np.linalg.norm(starts[0])
-    if not unit > 0:
-        return None
 
-    def largest(product: Product, count: int, start: Array, tol: float) -> Eigenpairs:
-        operator = LinearOperator((size, size), lambda w: product(w) / unit, dtype=float)
-        restarts = max(2, max_products // max(count, 10))
-        values, vectors = eigsh(operator, count, which="LA", v0=start, tol=tol, maxiter=restarts)
-        return values[::-1] * unit, vectors.T[::-1]
-
-    def deflated(w: Array) -> Array:
-        return np.asarray(times_S(w) - (values * (vectors @ w)) @ vectors)
-
-    try:
-        values, vectors = largest(times_S, k, starts[0], tol=1e-14)
-        next_value, _ = largest(deflated, 1, starts[1], tol=1e-4)
-    except ArpackError:
-        return None
-    if next_value[0] > values[-1] * (1 - 2e-4):  # a near tie is beyond this test, too
-        return None
-    return np.append(values, next_value), vectors
+def _orthonormal(block: Array, basis: Array) -> Array | None:
+    """Orthonormal rows for what the block adds to the basis. None if it adds too little."""
+    for attempt in range(5):
+        block = block - block @ basis.T @ basis
+        squares, mixes = np.linalg.eigh(block @ block.T)
+        if not squares[-1] > 0:
+            break
+        block = (mixes / np.sqrt(np.maximum(squares, EPS * squares[-1]))).T @ block
+        if attempt and squares[0] > 0.5:  # a pass that changed little has left only rounding
+            return np.asarray(block)
+    return None
