@@ -36,7 +36,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             exec(text, names)
         elif language == "sh":
             for line in text.replace("\\\n", "").splitlines():
-                done = subprocess.run(line, shell=True, capture_output=True, encoding="utf-8")
+                done = subprocess.run(line, shell=True, capture_output=True, errors="replace")
                 assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
 
 

@@ -63,6 +63,8 @@ def validate(model: type[Model], given: Any, kind: str = "key") -> Model:
     message = mistake["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if mistake["type"] in ("model_type", "dict_type"):
         message = "should hold keys and values, as in {key: value}"
+    if mistake["type"] == "too_short":
+        message = f"should have a length of at least {mistake['ctx']['min_length']}"
     subject = next((key for key in reversed(at) if isinstance(key, str)), "The input")
     joint = " " if message.startswith("should") else ": "
     raise InputError(f"{subject}{joint}{message}, but it is {reprlib.repr(mistake['input'])}.", at)

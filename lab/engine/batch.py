@@ -26,7 +26,7 @@ class Results:
 
     summary: Columns
     trajectories: Columns
-    components: list[Array]  # for each row of the summary, its unit vector
+    components: Array  # for each row of the summary, its unit vector. Shorter ones end in zeros
     seconds: float  # that the solver took, without the judge
 
 
@@ -69,7 +69,8 @@ def _run(
 ) -> Results:
     every_step = steps is None or not np.isin(steps, MARKS).all()
     summaries, histories, seconds = [], [], 0.0
-    components: list[Array] = [np.empty(0)] * len(runs)
+    ks = np.array([run.k for run in runs])
+    components = np.zeros((len(runs), ks.max(), max(runs[batch[0]].problem.d for batch in batches)))
     began = perf_counter()
     for batch in batches:
         for places, solution in _solutions(runs, np.array(batch), every_step, most_alone):
@@ -78,11 +79,11 @@ def _run(
             summary, history = summary_table(judgements), trajectory_table(judgements, steps)
             summaries.append(summary | {"run": places[summary["run"]]})
             histories.append(history | {"run": places[history["run"]]})
-            for place, rows in zip(places.tolist(), solution.components, strict=True):
-                components[place] = rows
+            _, k, d = solution.components.shape
+            components[places, :k, :d] = solution.components
             del solution, judgements  # the next batch needs their memory
             began = perf_counter()
-    rows = [row for own in components for row in own]
+    rows = components[np.arange(ks.max()) < ks[:, np.newaxis]]
     return Results(by_run(summaries), by_run(histories), rows, seconds)
 
 

@@ -90,7 +90,10 @@ def _as_iterate(iterate: Any, shape: tuple[int, ...], source: Iterator[Any]) -> 
         place = f" at line {frame.f_lineno}" if frame else ""
         raise Nonsense(f"yielded {brief(iterate)}{place}, where {size} real numbers were expected.")
     if not np.count_nonzero(vector):
-        raise Nonsense("yielded a vector of zeros, which has no direction.")
+        raise Nonsense(
+            "yielded a vector of zeros, which has no direction. That can come of dividing by a "
+            "length that has overflowed, after a huge step."
+        )
     return vector if vector.shape == shape else vector.reshape(shape)
 
 

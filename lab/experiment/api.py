@@ -74,6 +74,7 @@ def run_experiment(
         from lab.experiment.saving import save
 
         outcome = Outcome(plans, gather(plans, finished), interruption)
+        del finished  # saving needs the memory
         outcome.changes = dict(changes or {})
         if document.path:
             outcome.name = document.path.stem

@@ -13,7 +13,7 @@ from lab.experiment.running import Finished, time_alone
 
 
 def gather(plans: Sequence[Plan], finished: Sequence[Finished]) -> dict[str, Study]:
-    """The study of each case that has results. The pieces are emptied, to save memory."""
+    """The study of each case that has results. The pieces' tables are emptied, to save memory."""
     # Iterative solvers draw the most lines, so they get the first and clearest colours.
     solvers = {each.label: each.solver for plan in plans for each in plan.contenders}
     palette = sorted(solvers, key=lambda label: solvers[label].kind == "direct")
@@ -73,7 +73,7 @@ def _study(plan: Plan, finished: list[Finished], palette: list[str], first_run: 
         trials=plan.sweep.trials,
         summary=pd.DataFrame(summary | context, copy=False),
         trajectories=pd.DataFrame(trajectories, copy=False),
-        components=_take_components(finished, order),
+        components=_components(finished, order),
         seconds=seconds,
         row_labels=plan.problems.table.labels,
         population=plan.problems.table.population,
@@ -88,12 +88,11 @@ def _take_column(tables: list[Columns], name: str) -> Array:
     )
 
 
-def _take_components(finished: list[Finished], order: Array) -> Array:
+def _components(finished: list[Finished], order: Array) -> Array:
     """A row for each row of the summary. A sweep may vary d, so the short ones end in zeros."""
-    vectors = [vector for each in finished for vector in each.results.components]
-    components = np.zeros((len(vectors), max(map(len, vectors))))
-    for row, place in enumerate(order.tolist()):
-        components[row, : len(vectors[place])] = vectors[place]
-    for each in finished:
-        each.results.components.clear()
+    parts = [each.results.components for each in finished]
+    components = np.zeros((len(order), max(part.shape[1] for part in parts)))
+    places = np.split(np.argsort(order), np.cumsum([len(part) for part in parts[:-1]], dtype=int))
+    for rows, part in zip(places, parts, strict=True):
+        components[rows, : part.shape[1]] = part
     return components

@@ -14,7 +14,7 @@ MAX_SWEEP_ROWS = 24
 
 
 def verdict_line(summary: pd.DataFrame) -> str:
-    runs = summary.drop_duplicates("run")
+    runs = summary[["run", "solver", "status"]].drop_duplicates("run")
     skipped = runs["status"] == "skipped"
     failed = runs["run"].isin(summary["run"][summary["verdict"] != "agrees"]) & ~skipped
     ran = int((~skipped).sum())
@@ -75,9 +75,9 @@ def troubles(studies: Mapping[str, Study]) -> list[str]:
     """The reasons of the runs that went wrong: one example for each solver and status."""
     lines = []
     for case, study in studies.items():
-        wrong = study.summary[study.summary["verdict"] != "agrees"]
+        wrong = study.summary[["solver", "status"]][study.summary["verdict"] != "agrees"]
         for _, alike in wrong.groupby(["solver", "status"], sort=False):
-            example = alike.iloc[0]
+            example = study.summary.loc[alike.index[0]]
             who = [case, example["solver"], f"PC{example['component']}" if study.k > 1 else ""]
             who += [f"{key} = {cell_text(example[key])}" for key in study.swept]
             more = f" (and {len(alike) - 1:,} more)" if len(alike) > 1 else ""

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from lab.core.arrays import Array
 from lab.report.tables import Tabular, as_frame
 
-ROWS_AT_ONCE = 50_000
+ROWS_AT_ONCE = 10_000
 # A spreadsheet may be set to begin a new cell at a semicolon or a tab, too.
 _BEFORE_A_FORMULA = re.compile(r"(?<![^;\t])(?= *[=+\-@])|^(?=\s+[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -34,7 +34,7 @@ def write_csv(path: Path, table: Tabular) -> None:
 
 
 def _is_ascii(values: Array) -> bool:
-    return values.dtype.kind in "fiub" or "".join(map(str, values.tolist())).isascii()
+    return values.dtype.kind in "fiub" or all(map(str.isascii, map(str, values)))
 
 
 def _cells(values: Array) -> list[str]:
