@@ -185,7 +185,7 @@ class Counted(NDArrayOperatorsMixin):
         return Counted(result, self.tally, self._price) if np.ndim(result) >= 2 else result
 
 
-Sequence.register(Counted)
+Sequence.register(Counted)  # or NumPy's shuffle prints a warning about it
 
 
 def _is_vector(value: Any) -> bool:

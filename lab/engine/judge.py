@@ -63,7 +63,7 @@ class Judgement:
     @cached_property
     def rival(self) -> Array:
         """The number of the eigenvector that a run has found in place of this one, or 0."""
-        return self.target.rival_at(self.found)
+        return self.target.rival_at(self.found, self.error)
 
     @cached_property
     def steps_to_agree(self) -> Array:

@@ -87,18 +87,18 @@ class Target:
         """For one vector from each run, as rows."""
         return np.asarray(self.angles(found.T[np.newaxis])[0])
 
-    def nearest_to(self, found: Array) -> Array:
-        """The number of the eigenvector that is nearest to each row. NaN for a row of NaN."""
-        error = self.angle_to(found)
+    def nearest_to(self, found: Array, error: Array) -> Array:
+        """The number of the eigenvector nearest to each row, whose angle is `error`; or NaN."""
         nearest = np.where(np.isnan(error), np.nan, self._component + 1)
         for reference, runs in self.by_reference(np.flatnonzero(error >= np.pi / 4)):
             nearest[runs] = np.abs(found[runs] @ reference.axes.T).argmax(axis=1) + 1
         return nearest
 
-    def rival_at(self, found: Array) -> Array:
+    def rival_at(self, found: Array, error: Array) -> Array:
         """The number of the other eigenvector that each row lies on, or 0 if it lies on none."""
         rival = np.zeros(len(found), dtype=int)
-        far, nearest = self.angle_to(found) > np.pi / 2 - ON_ANOTHER, self.nearest_to(found)
+        far = error > np.pi / 2 - ON_ANOTHER
+        nearest = self.nearest_to(found, error)
         for number in np.unique(nearest[far]).astype(int).tolist():
             runs = np.flatnonzero(far & (nearest == number))
             other = Target([self._problems[run] for run in runs.tolist()], number - 1)
@@ -116,8 +116,7 @@ class Target:
         coordinates = np.einsum("tdr,mdr->mtr", basis, vectors)
         across = np.einsum("tdr,mtr->mdr", basis, coordinates)
         across -= vectors
-        tangents: Array = lengths(across)
-        tangents /= np.abs(coordinates[:, 0]) if len(basis) == 1 else lengths(coordinates)
+        tangents: Array = lengths(across) / lengths(coordinates)
         null = self._null if runs is None else self._null[runs]
         return np.where(null, 1 / tangents, tangents) if null.any() else tangents
 

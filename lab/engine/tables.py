@@ -59,7 +59,7 @@ def _summary(judgement: Judgement) -> Columns:
         "unique": judgement.target.unique,
         "objective": np.full(count, settings.objective.name if settings.objective else "", object),
         "length": np.where(np.isnan(judgement.error), np.nan, convergence.length),
-        "nearest_component": judgement.target.nearest_to(judgement.found),
+        "nearest_component": judgement.target.nearest_to(judgement.found, judgement.error),
         "predicted_rate": convergence.prediction.rate,
         "rate_is_bound": np.full(count, settings.solver.rate_is_bound),
         "stability_boundary": convergence.prediction.stable_below,

@@ -24,14 +24,9 @@ class Prediction:
     """For one component of some runs. NaN stands where there is no theory."""
 
     def __init__(self, solution: Solution, component: int, target: Target, length: Array) -> None:
-        self.runs, self.component, self.target, self.length = (
-            solution.runs,
-            component,
-            target,
-            length,
-        )
+        self._solution, self.runs = solution, solution.runs
+        self.component, self.target, self.length = component, target, length
         self.solver = self.runs[0].settings.solver
-        self._solution = solution
 
     @cached_property
     def rate(self) -> Array:

@@ -120,10 +120,14 @@ def _squaring(run: Evidence, settings: Settings) -> Reason | None:
 
 def _runaway_length(run: Evidence, settings: Settings) -> Reason | None:
     """A step that is too long blows up within a few steps, or loses the direction as well."""
-    is_steady = run.message == NOT_FINITE and run.is_falling and run.steps >= 20
-    if is_steady and not settings.objective and not 1e-50 < run.growth < 1e50:
+    is_steady = run.is_falling and run.steps >= 20
+    if _length_left_its_range(run) and is_steady and not settings.objective:
         return Reason(f"Its error was falling. {LENGTH}")
     return None
+
+
+def _length_left_its_range(run: Evidence) -> bool:
+    return run.message == NOT_FINITE and not 1e-50 < run.growth < 1e50
 
 
 def _going_the_wrong_way(run: Evidence, settings: Settings) -> Reason | None:
@@ -142,9 +146,9 @@ def _finite_differences(run: Evidence, settings: Settings) -> Reason | None:
     has_levelled = math.isnan(run.rate) and not run.late_fall < 0.9 and run.error < run.start_error
     roughness = _roughness(run, settings)
     is_within_reach = not run.error > 1e3 * roughness / run.gap
-    if not (
-        is_stuck or due < run.error / 10 or (has_levelled and is_within_reach) or roughness > 0.01
-    ):
+    is_overdue = due < run.error / 10
+    is_coarse = roughness > 0.01
+    if not (is_stuck or is_overdue or (has_levelled and is_within_reach) or is_coarse):
         return None
     remedy: dict[str, Any] = {"h": None} if settings.options.get("h") is not None else {}
     forward = [
@@ -194,7 +198,7 @@ def _as_asked(run: Evidence, settings: Settings) -> Reason | None:
 def _cut_short(run: Evidence, settings: Settings) -> Reason | None:
     if run.message == ENDED and run.is_falling:
         return Reason("Its error was still falling. The lab can stop a `while True` loop itself.")
-    if run.message == NOT_FINITE and not 1e-50 < run.growth < 1e50:
+    if _length_left_its_range(run):
         return Reason(LENGTH)
     if run.status == "stalled" and run.residual > 1e-6:
         return Reason(f"Its residual is still {run.residual:.0e}, so this is not an eigenvector.")

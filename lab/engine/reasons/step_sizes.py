@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from lab.core.reason import Evidence, Reason, Remedy
@@ -73,14 +74,15 @@ def _fault_of_a_step_size(run: Evidence, settings: Settings, name: str) -> Fault
 def _from_the_rate(run: Evidence, settings: Settings, name: str) -> Fault | None:
     """Ask theory what a smaller value would do, and then a larger one."""
 
+    @cache  # for a user's solver, each rate takes trial steps
     def rate_at(factor: float) -> float:
         return run.rate_if({name: settings.options[name] * factor})
 
     has_rule = _has_default_rule(settings, name)
     if run.rate > 0.9 and rate_at(0.9) < run.rate - 1e-12:
-        stable = [factor for factor in (0.5, 0.1, 1e-2, 1e-3, 1e-6) if rate_at(factor) < 1]
+        stable = next((each for each in (0.5, 0.1, 1e-2, 1e-3, 1e-6) if rate_at(each) < 1), None)
         overshoot = "each step overshoots nearly as far as it corrects, or further"
-        return Fault("large", overshoot, max(stable, default=1)) if stable or has_rule else None
+        return Fault("large", overshoot, stable or 1) if stable or has_rule else None
     better = run.rate_if({name: None}) if has_rule else rate_at(10)
     if run.rate <= 1 and 1 - run.rate < (1 - better) / 2:
         return Fault("small", _crawl(run), _factor_to_finish(run, settings, rate_at))
