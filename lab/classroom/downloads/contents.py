@@ -6,8 +6,6 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
-import chardet
-
 from lab.classroom.assignment import FILE
 from lab.classroom.downloads import answers
 from lab.classroom.downloads.files import File
@@ -15,7 +13,7 @@ from lab.classroom.marking.findings import Finding
 from lab.classroom.marking.source import decode_script
 from lab.classroom.setting.notebook import SHEET_OPENING
 from lab.core.errors import InputError
-from lab.data.reader.cells import ENCODINGS
+from lab.data.reader.cells import find_encoding
 
 MAX_LENGTH = 100_000  # of a sheet or a cell. The cell that carries the lab is longer
 UNWRITTEN = "raise NotImplementedError"
@@ -81,8 +79,7 @@ def text_of(file: File) -> str:
         elif is_code(file):
             text = decode_script(content)
         else:
-            found = chardet.detect(content, include_encodings=ENCODINGS, compat_names=False)
-            text = content.decode(found["encoding"] or "utf-8", "replace")
+            text = content.decode(find_encoding(content), "replace")
     except (InputError, ValueError, KeyError, TypeError, RecursionError):
         return ""  # `read_source` says what is wrong with it
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -47,7 +47,7 @@ def open_table(content: bytes, name: str, sheet: str | None, encoding: str | Non
         return _workbook(content, name, sheet)
     if sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
-    used = encoding or _find_encoding(content)
+    used = encoding or find_encoding(content)
     text = _decode(content, name, used)
     note = f"The text was read as {used}. If names look wrong, give --encoding."
     notes = [] if encoding or used.startswith("utf") else [note]
@@ -66,7 +66,7 @@ def _check_size(name: str, size: int, limit: int, unit: str) -> None:
         raise InputError(f"{name} holds {size:,} {unit}, past the limit of {limit:,}. {advice}")
 
 
-def _find_encoding(content: bytes) -> str:
+def find_encoding(content: bytes) -> str:
     """Lines of plain digits would drown the evidence, so the detector sees only the others."""
     if content.isascii() and b"\0" not in content:
         return "utf-8"
