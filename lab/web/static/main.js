@@ -103,9 +103,9 @@ function listen() {
   });
   $("download").addEventListener("click", download);
   $("copy-link").addEventListener("click", copyLink);
-  addEventListener("hashchange", () => {
+  addEventListener("hashchange", ({ newURL }) => {
     remember();
-    follow(location.hash);
+    follow(new URL(newURL).hash); // the settling view may have overwritten the address by now
   });
   addEventListener("pagehide", keep);
   if (!offer.exported) addEventListener("focus", checkForRestart);
