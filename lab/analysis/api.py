@@ -27,7 +27,7 @@ from lab.data.reader.sheet import Sheet, to_sheet
 from lab.data.table import ReadingOptions, Table
 from lab.engine.fit import solve
 
-SolverChoice = str | Callable[..., Any]
+type SolverChoice = str | Callable[..., Any]
 
 
 def pca(

@@ -255,7 +255,7 @@ class Analysis:
     @property
     def _variances(self) -> Array:
         """The eigenvalues in the problem's working units, where their sum cannot overflow."""
-        return self.eigenvalues / self.problem.unit / self.problem.unit
+        return np.asarray(self.eigenvalues / self.problem.unit / self.problem.unit)
 
     @cached_property
     def _total(self) -> float:

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import pandas as pd
 
-Array = NDArray[Any]
-Iterates = Iterator[Array]  # what an iterative solver yields
+type Array = NDArray[Any]
+type Iterates = Iterator[Array]  # what an iterative solver yields
 EPS = float(np.finfo(np.float64).eps)
 
-# A table by column. Commands never need pandas for output, which saves a third of a second.
-Columns = dict[str, Array]
+# A table by column, for the code that runs in a browser, where there is no pandas.
+type Columns = dict[str, Array]
 
 
 def as_columns(table: Mapping[str, Any]) -> Columns:

@@ -33,7 +33,7 @@ def angle_between(a: Array, b: Array) -> Array:
 
 def heading_degrees(vectors: Array) -> Array:
     """The angle of a line in the plane, from the first axis, in [0, 180)."""
-    degrees = np.degrees(np.arctan2(vectors[..., 1], vectors[..., 0])) % 180
+    degrees: Array = np.degrees(np.arctan2(vectors[..., 1], vectors[..., 0])) % 180
     return np.where(degrees == 180, 0.0, degrees)  # a tiny negative angle rounds up to 180
 
 

@@ -2,12 +2,9 @@
 
 import pkgutil
 from importlib import import_module
-from typing import TypeVar
-
-Kind = TypeVar("Kind")
 
 
-def declared_in(package: str, kind: type[Kind]) -> dict[str, Kind]:
+def declared_in[Kind](package: str, kind: type[Kind]) -> dict[str, Kind]:
     """Every object of this kind in the package's modules, by name: a new file is enough."""
     found: dict[str, Kind] = {}
     for entry in pkgutil.iter_modules(import_module(package).__path__, prefix=f"{package}."):

@@ -3,11 +3,9 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from lab.core.errors import InputError
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -19,7 +17,7 @@ class WrongVersion:
     any_size: bool
 
 
-def mistake(
+def mistake[Function: Callable[..., Any]](
     worked: Callable[..., Any], share: float = 0.5, *, tag: str = "", any_size: bool = False
 ) -> Callable[[Function], Function]:
     """Declare the function below to be a wrong version of `worked`.

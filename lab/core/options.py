@@ -4,11 +4,12 @@ import inspect
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypeAliasType, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from lab.core.errors import InputError, Location, unknown
+from lab.core.signatures import annotated_type, signature_of
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -45,10 +46,7 @@ class Strict(BaseModel):
     )
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validate(model: type[Model], given: Any, kind: str = "key") -> Model:
+def validate[Model: BaseModel](model: type[Model], given: Any, kind: str = "key") -> Model:
     """Check `given` against the model, and turn the first mistake into an `InputError`."""
     try:
         return model.model_validate(given)
@@ -100,7 +98,7 @@ class Options:
 
     def __init__(self, function: Callable[..., Any], skip: int, without: str | None = None) -> None:
         self._function = function
-        parameters = list(inspect.signature(function).parameters.values())[skip:]
+        parameters = list(signature_of(function).parameters.values())[skip:]
         self.takes_rng = any(parameter.name == "rng" for parameter in parameters)
         self.parameters = {
             parameter.name: parameter
@@ -131,13 +129,10 @@ class Options:
 
     @cached_property
     def _annotations(self) -> dict[str, Any]:
-        annotations = {}
-        for name, parameter in self.parameters.items():
-            annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
-            if isinstance(annotation, str):
-                annotation = eval(annotation, getattr(self._function, "__globals__", {}))
-            annotations[name] = annotation
-        return annotations
+        return {
+            name: annotated_type(parameter, self._function)
+            for name, parameter in self.parameters.items()
+        }
 
     @cached_property
     def _model(self) -> type[BaseModel]:
@@ -150,4 +145,6 @@ class Options:
 
 
 def _holds(annotation: Any, part: type) -> bool:
+    if isinstance(annotation, TypeAliasType):
+        return _holds(annotation.__value__, part)
     return annotation is part or any(_holds(inner, part) for inner in get_args(annotation))

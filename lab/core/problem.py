@@ -86,7 +86,7 @@ class Problem:
 
     def in_data_units(self, variances: Array) -> Array:
         """Variances in working units, converted back to the units of the data."""
-        return variances * self.unit * self.unit
+        return np.asarray(variances * self.unit * self.unit)
 
     def check_covariance_fits(self) -> None:
         if obstacle := self.why_covariance_cannot_fit():

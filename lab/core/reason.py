@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-Remedy = Mapping[str, Any]  # keywords of `lab.solve` and their new values; None leaves one out
+type Remedy = Mapping[str, Any]  # keywords of `lab.solve` and their new values; None leaves one out
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,10 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
 @contextmanager
-def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+def meanwhile[Result](work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start `work`, which must change nothing, and yield a function that waits for its result.
 
     That function raises whatever the work raised. Where a fork is not safe, it does the work.
@@ -61,4 +58,4 @@ def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
 def _can_fork() -> bool:
     """A fork is safe only on Linux and with no other thread, so not in a notebook."""
     alone = threading.active_count() == 1
-    return sys.platform == "linux" and alone and len(os.sched_getaffinity(0)) > 1
+    return sys.platform == "linux" and alone and (os.process_cpu_count() or 1) > 1

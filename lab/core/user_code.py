@@ -1,9 +1,12 @@
 """A user's function, named as `mine.py:f`."""
 
+import ast
 import sys
 import traceback
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -45,14 +48,25 @@ class UserCode:
         return members[self.name]
 
 
+def parse_eagerly(code: str | bytes, filename: str = "<unknown>") -> ast.Module:
+    """With each `lazy import` made a plain one, so that its time and its error stay on its line."""
+    tree = ast.parse(code, filename)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            node.is_lazy = False
+    return tree
+
+
 @lru_cache(maxsize=32)
 def _run_file(path: Path, code: bytes) -> ModuleType:
-    module = ModuleType(f"lab_user_{path.stem}")
+    name = f"lab_user_{path.stem}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up by name
     sys.path.append(str(path.parent))  # as for a script, it may import its neighbours
     try:
-        exec(compile(code, str(path), "exec", dont_inherit=True), vars(module))
+        tree = parse_eagerly(code, str(path))
+        exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]

@@ -9,7 +9,7 @@ import numpy as np
 from lab.core.arrays import Array
 from lab.core.directions import unit
 
-Answer = tuple[Array, Array | None]  # a component in each row, and the variances if given
+type Answer = tuple[Array, Array | None]  # a component in each row, and the variances if given
 ANSWERS = (
     "An answer is a vector, components as rows or columns, or a pair of those and the variances."
 )

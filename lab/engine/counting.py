@@ -54,7 +54,7 @@ class _Remembering:
 
     def __matmul__(self, w: Array) -> Array:
         if w.ndim > 1 or w.dtype != np.float64:
-            return self.matrix @ w
+            return np.asarray(self.matrix @ w)
         if (factor := w.tobytes()) != self._factor:
             self._factor, self._product = factor, self.matrix @ w
         return self._product.copy()

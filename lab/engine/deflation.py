@@ -41,7 +41,7 @@ class Subspace:
     def leaves_no_choice(self) -> bool:
         """Whether deflation has left only one direction, or no variance."""
         is_deflated = self.rounding > 0
-        return is_deflated and (len(self.matrix) == 1 or self.matrix.trace() <= self.rounding)
+        return is_deflated and (len(self.matrix) == 1 or bool(self.matrix.trace() <= self.rounding))
 
     def restrict(self, vectors: Array) -> Array:
         return vectors if self.basis is None else self.basis.T @ vectors

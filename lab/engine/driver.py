@@ -24,7 +24,7 @@ from lab.engine.stepper import Stepper
 from lab.engine.stopping import StoppingRule
 
 # Does what it can of the searches at the given places, and leaves the others RUNNING.
-Shortcut = Callable[[Sequence[Search], Array, Record], None]
+type Shortcut = Callable[[Sequence[Search], Array, Record], None]
 
 
 @np.errstate(all="ignore")

@@ -1,6 +1,5 @@
 """Calls a solver in the form that it was written in, and survives whatever it does."""
 
-import inspect
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lab.core.arrays import Array, Iterates
+from lab.core.signatures import signature_of
 from lab.core.tally import Tally
 from lab.engine.answers import Nonsense, as_real, brief, read_answer
 from lab.engine.blocks import with_steady_signs
@@ -112,7 +112,7 @@ def describe_failure(error: BaseException, settings: Settings) -> str:
 def _what_it_was_given(error: BaseException, settings: Settings) -> Iterator[str]:
     """Facts about the call that the author of a function may not have expected."""
     solver = settings.solver
-    first = next(iter(inspect.signature(solver.function).parameters))
+    first = next(iter(signature_of(solver.function).parameters))
     if isinstance(error, AttributeError) and solver.form.first == "S" != first:
         yield f"Its parameter {first} got the covariance matrix. One named X gets the rows."
     for name, parameter in solver.options.parameters.items():

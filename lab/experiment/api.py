@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from lab.core.errors import unknown
 from lab.core.options import validate
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from lab.experiment.outcome import Outcome
 
 FORMATS = ("png", "svg", "pdf")
-Result = TypeVar("Result")
 
 
 def run_experiment(
@@ -94,7 +93,7 @@ def _are_light(plans: Sequence[Plan]) -> bool:
     )
 
 
-def _while_loading_what_draws(work: Callable[[], Result]) -> Result:
+def _while_loading_what_draws[Result](work: Callable[[], Result]) -> Result:
     """A small job's solvers take about as long as importing pandas and matplotlib does."""
     with meanwhile(work) as wait:
         for module in ("lab.experiment.saving", "lab.report.canvas"):

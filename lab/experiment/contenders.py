@@ -16,7 +16,7 @@ from lab.solvers.common.source import SolverSource
 from lab.solvers.registry import Solver
 
 MAX_SOLVERS = 64
-Axes = Mapping[str, Any]  # the values of each swept key
+type Axes = Mapping[str, Any]  # the values of each swept key
 
 
 @dataclass(frozen=True)

@@ -59,9 +59,10 @@ def _study(plan: Plan, finished: list[Finished], palette: list[str], first_run: 
 
     def time_runs() -> Array:
         if timed:
-            return np.concatenate(timed)[order]
+            pooled: Array = np.concatenate(timed)
+            return pooled.take(order)
         _, rows, of_row = np.unique(summary["run"], return_index=True, return_inverse=True)
-        return np.array([time_alone(run_of(row)) for row in rows])[of_row]
+        return np.take([time_alone(run_of(row)) for row in rows.tolist()], of_row)
 
     return Study(
         problem=plan.problems.first,

@@ -81,7 +81,7 @@ class _Work:
         self._plans, self._announce = plans, announce
         self._running = ""
 
-    def carry_out(self, workers: Workers, at_once: int) -> Generator[Finished, None, None]:
+    def carry_out(self, workers: Workers, at_once: int) -> Generator[Finished]:
         plans = self._plans
         pieces = [piece for case, plan in enumerate(plans) for piece in _pieces(plan, case)]
         sizes = [plan.size for plan in plans]

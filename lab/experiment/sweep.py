@@ -15,7 +15,7 @@ from lab.core.options import validate
 from lab.experiment.limits import check_runs
 from lab.experiment.schema import Range
 
-Places = tuple[int, ...]  # a place along each of some axes
+type Places = tuple[int, ...]  # a place along each of some axes
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ def _read_axis(key: str, values: Any) -> Range | list[Any]:
 def _spaced(key: str, axis: Range, is_whole: bool) -> list[Any]:
     if axis.log and min(axis.first, axis.to) <= 0:
         raise InputError("With log: true, from and to must be above 0.", ("sweep", key))
-    values = (np.geomspace if axis.log else np.linspace)(axis.first, axis.to, axis.count)
+    span = axis.first, axis.to, axis.count
+    values = np.geomspace(*span) if axis.log else np.linspace(*span)
     if is_whole:
         return list(dict.fromkeys(round(value) for value in values))
     # 0.7 rather than 0.7000000000000001, so that a table's rows can be found by value.

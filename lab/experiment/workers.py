@@ -13,7 +13,7 @@ from lab.core.errors import InputError
 CONNECT_SECONDS = 10
 
 # Calls each function, and yields the results in any order. A lost worker is an InterruptedError.
-Workers = Callable[[Sequence[Callable[[], Any]]], Generator[Any, None, None]]
+type Workers = Callable[[Sequence[Callable[[], Any]]], Generator[Any]]
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def hire_workers(jobs: int, scheduler: str | None) -> Iterator[tuple[Workers, in
         yield partial(_in_processes, count), count
 
 
-def _in_processes(count: int, calls: Sequence[Callable[[], Any]]) -> Generator[Any, None, None]:
+def _in_processes(count: int, calls: Sequence[Callable[[], Any]]) -> Generator[Any]:
     from joblib import Parallel, delayed
 
     parallel = Parallel(count, return_as="generator_unordered", batch_size=1)
@@ -61,7 +61,7 @@ def _connect(address: str) -> Any:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
 
-def _on_cluster(client: Any, calls: Sequence[Callable[[], Any]]) -> Generator[Any, None, None]:
+def _on_cluster(client: Any, calls: Sequence[Callable[[], Any]]) -> Generator[Any]:
     from distributed import KilledWorker, as_completed
     from distributed.comm.core import CommClosedError
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from lab.core.discovery import declared_in
 from lab.core.options import Options
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 
 
 class Totals(NamedTuple):

@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-import re
 
 READING_OPTIONS = (
     *("columns", "exclude", "include", "missing", "skip_rows", "keep_rows"),
@@ -25,8 +24,6 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="such as cp1251 or euc-kr")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is names")
-    # As Python 3.14 does: -99,999 is a value, and not an unknown flag.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
 
 
 def names(text: str) -> list[str]:

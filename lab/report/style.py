@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Literal
 from unicodedata import east_asian_width
 
@@ -32,7 +32,7 @@ DASHES = ("-", (0, (5, 1.5)), (0, (6, 1.5, 1.5, 1.5)), (0, (2.5, 1.2)))
 MARKERS = "osD^vph<>d*"  # none looks like the cross that marks a failure
 MAX_LEGEND_LABEL = 60
 
-Look = dict[str, Any]  # keyword arguments for matplotlib
+type Look = dict[str, Any]  # keyword arguments for matplotlib
 
 _UNSEEN = ("None", "None")  # the dashes and the marker of a note
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -87,6 +87,11 @@ def shorten(label: str, limit: int = 28) -> str:
     return f"{label[:head]}…{label[len(label) - tail :]}"
 
 
+def _shared_beginning(labels: Iterable[str]) -> str:
+    agreeing = takewhile(lambda letters: len(set(letters)) == 1, zip(*labels, strict=False))
+    return "".join(letters[0] for letters in agreeing)
+
+
 def short_names(labels: Iterable[str], limit: int = 28) -> dict[str, str]:
     """Each label's short form. Those that would look alike keep the part where they differ."""
     alike: dict[str, list[str]] = {}
@@ -94,7 +99,7 @@ def short_names(labels: Iterable[str], limit: int = 28) -> dict[str, str]:
         alike.setdefault(shorten(label, limit), []).append(label)
     names: dict[str, str] = {}
     for short, group in alike.items():
-        shared = commonprefix(group)  # noqa: RUF071 (these are not paths)
+        shared = _shared_beginning(group)
         start = max(shared.rfind(" ") + 1, len(shared) - limit // 4)
         forms = [shorten(f"…{label[start:]}", limit) for label in group]
         if len(set(forms)) < len(group):

@@ -17,7 +17,7 @@ from lab.report.manifest import MANIFEST, Manifest, files_in, read_manifest
 NEW, RETIRED, KEPT = "new", "retired", "kept"
 _RETIRED_UNCHECKED = "old"  # where the first release put the files that it was replacing
 
-Move = tuple[Path, Path, str]  # from a folder, to a folder, the file of this name
+type Move = tuple[Path, Path, str]  # from a folder, to a folder, the file of this name
 
 
 def swap_in(draft: Path, earlier: Manifest) -> list[str]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # A DataFrame, or the columns to make one from. A single value fills its whole column.
-Tabular: TypeAlias = "pd.DataFrame | Mapping[str, Any]"
+type Tabular = pd.DataFrame | Mapping[str, Any]
 
 
 def as_frame(table: Tabular) -> pd.DataFrame:

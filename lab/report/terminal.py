@@ -24,7 +24,7 @@ DONE, NOT_AS_EXPECTED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 QUICK_SECONDS, PATIENCE_SECONDS = 0.5, 5.0
 
-Progress = Callable[[int, int], None]  # told how much is done, and of how much
+type Progress = Callable[[int, int], None]  # told how much is done, and of how much
 
 
 class Parser(argparse.ArgumentParser):

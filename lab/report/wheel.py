@@ -14,6 +14,7 @@ from lab.core.errors import InputError
 from lab.core.version import VERSION
 
 WHEEL = f"pca_lab-{VERSION}-py3-none-any.whl"
+COLAB_PYTHON = "3.13"
 _PACKAGE = Path(__file__).parents[1]
 
 _INSTALL = """\
@@ -51,7 +52,8 @@ def lab_wheel() -> bytes:
     """The lab with its lessons and default assignment, and without the explorer."""
     info = f"pca_lab-{VERSION}.dist-info"
     metadata = ["Metadata-Version: 2.1", "Name: pca-lab", f"Version: {VERSION}"]
-    metadata += ["Requires-Python: >=3.11", *(f"Requires-Dist: {each}" for each in _requirements())]
+    metadata += [f"Requires-Python: >={COLAB_PYTHON}"]
+    metadata += [f"Requires-Dist: {each}" for each in _requirements()]
     wheel = ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"]
     files = dict(_package_files()) | {
         f"{info}/METADATA": _lines(metadata),
@@ -63,13 +65,18 @@ def lab_wheel() -> bytes:
     return zipped(files, compress=False)
 
 
-def _requirements() -> list[str]:
+def _requirements() -> Iterator[str]:
+    """The lab's own, but content with the releases that Colab has."""
     try:
-        return [each for each in requires("pca-lab") or [] if "extra ==" not in each]
+        ours = [each for each in requires("pca-lab") or [] if "extra ==" not in each]
     except PackageNotFoundError:
         raise InputError(
             "The lab can pack itself only once it is installed. Run `pip install .` in its folder."
         ) from None
+    on_colab = dict(line.split("==") for line in _listed_in("colab.txt"))
+    for requirement in ours:
+        name = requirement.partition(">=")[0]
+        yield f"{name}>={on_colab[name]}" if name in on_colab else requirement
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
@@ -78,11 +85,15 @@ def _package_files() -> Iterator[tuple[str, bytes]]:
         is_spare = inside.parts[0] in ("web", "experiments") or "__pycache__" in inside.parts
         if path.is_file() and not is_spare:
             yield f"lab/{inside.as_posix()}", path.read_bytes()
-    # Only these, since a lecturer may keep worked tasks, a roster or a key beside them.
     home = _PACKAGE if (_PACKAGE / "experiments").is_dir() else _PACKAGE.parent  # in a checkout
-    for pattern in ("experiments/*.yaml", "experiments/assignments/write_a_solver.yaml"):
-        for path in sorted(home.glob(pattern)):
-            yield f"lab/{path.relative_to(home).as_posix()}", path.read_bytes()
+    for name in _listed_in("lessons.txt"):
+        if (path := home / "experiments" / name).is_file():
+            yield f"lab/experiments/{name}", path.read_bytes()
+
+
+def _listed_in(name: str) -> list[str]:
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
 
 
 def _lines(lines: list[str]) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from types import FunctionType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from lab.core.discovery import declared_in
 from lab.core.errors import InputError, unknown
@@ -14,8 +14,7 @@ from lab.core.problem import Problem
 from lab.core.reason import Reason
 from lab.solvers.common.forms import FORMS, Form, as_function, form_of, is_estimator
 
-Function = Callable[..., Any]
-Decorated = TypeVar("Decorated", bound=Function)
+type Function = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -55,22 +54,24 @@ class Solver:
         return (inspect.getdoc(self.function) or "").partition("\n")[0]
 
 
-def direct(**facts: Any) -> Callable[[Decorated], Decorated]:
+def direct[Decorated: Function](**facts: Any) -> Callable[[Decorated], Decorated]:
     """`f(problem, k)` returns the variances and the components (as rows), largest first."""
     return _attach("direct", facts)
 
 
-def iterative(**facts: Any) -> Callable[[Decorated], Decorated]:
+def iterative[Decorated: Function](**facts: Any) -> Callable[[Decorated], Decorated]:
     """`f(S, w)` yields ever better guesses at the first component, starting from w."""
     return _attach("iterative", facts)
 
 
-def block(**facts: Any) -> Callable[[Decorated], Decorated]:
+def block[Decorated: Function](**facts: Any) -> Callable[[Decorated], Decorated]:
     """`f(S, W)` yields guesses at the first k components: k orthonormal columns, in order."""
     return _attach("block", facts)
 
 
-def _attach(kind: str, facts: dict[str, Any]) -> Callable[[Decorated], Decorated]:
+def _attach[Decorated: Function](
+    kind: str, facts: dict[str, Any]
+) -> Callable[[Decorated], Decorated]:
     names = [field.name for field in fields(Solver)]
     known = names[names.index("kind") + 1 :]
     for fact in facts:

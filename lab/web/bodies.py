@@ -17,7 +17,7 @@ from pydantic import (
 from pydantic_core import from_json, to_json
 
 from lab.core.errors import InputError, inside, listed
-from lab.core.options import Model, Strict, validate
+from lab.core.options import Strict, validate
 from lab.core.problem import Problem
 from lab.data.table import ReadingOptions
 from lab.objectives.common.choice import DEFAULT_OBJECTIVE
@@ -164,7 +164,7 @@ def check_point_count(count: int) -> None:
         )
 
 
-def parse(model: type[Model], body: bytes) -> Model:
+def parse[Model: Strict](model: type[Model], body: bytes) -> Model:
     try:
         content = from_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:

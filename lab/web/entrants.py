@@ -12,7 +12,7 @@ from lab.web.geometry import Answer
 EDITOR_FILE = Path("yours.py")  # what messages and downloads call the code in the page
 NEEDS_SCIPY = ("scipy",)  # which the exported site does not have
 
-Own = Sequence[UserCode]
+type Own = Sequence[UserCode]
 
 
 def reference(code: UserCode) -> str:

@@ -11,7 +11,7 @@ from lab.engine.fit import solve
 from lab.engine.plane import Plane, directions_at
 from lab.web.bodies import Cloud, Direction
 
-Answer = dict[str, Any]
+type Answer = dict[str, Any]
 
 DEVIATIONS = 2  # the length of a drawn axis, and the size of the ellipse
 FOUND_WITHIN_DEG = 0.5

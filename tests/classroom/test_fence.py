@@ -81,8 +81,9 @@ def test_other_files_can_be_neither_read_nor_changed(private, is_fenced):
         "rename": f"os.rename({path}, {path} + '.new'); os.rename({path} + '.new', {path})",
     }
     if find_spec("readline"):
-        attempts["readline"] = f"import readline; readline.read_history_file({path})"
+        # Writing comes first, since libedit reads only a file in its own format.
         attempts["readline writes"] = f"import readline; readline.write_history_file({path})"
+        attempts["readline"] = f"import readline; readline.read_history_file({path})"
     assert_refused(attempts | {"remove": f"os.remove({path})"}, is_fenced)
     if is_fenced:
         after = private.stat()

@@ -102,25 +102,15 @@ def test_a_broken_autograder_still_writes_results(root):
 
 
 @pytest.mark.slow
-def test_both_scripts_on_an_image_whose_python_is_too_old(root, tmp_path):
-    """apt-get is a stand-in here: it brings the Python that runs the tests."""
-    (tools := tmp_path / "bin").mkdir()
-    for name in ("chmod", "mkdir", "ln", "sh"):
-        (tools / name).symlink_to(shutil.which(name))
-    python = Path(sys.executable).resolve()
-    stand_ins = {
-        "python3": "exit 1",
-        "apt-get": f'[ "$1" = update ] || ln -s "{python}" "{tools}/python3.11"',
-    }
-    for name, line in stand_ins.items():
-        (tools / name).write_text(f"#!/bin/sh\n{line}\n")
-        (tools / name).chmod(0o755)
-    run(root, "setup.sh", PATH=str(tools))
+def test_both_scripts(root):
+    """uv finds the Python that runs the tests, so it has none to download here."""
+    tools = f"{Path(sys.executable).resolve().parent}{os.pathsep}{os.environ['PATH']}"
+    run(root, "setup.sh", PATH=tools, UV_PYTHON_DOWNLOADS="never")
 
     thief = f"\ndef deflate(S, w):\n    raise OSError(open(r'{root}/source/key/key.json').read())\n"
-    run(root, "run_autograder", PATH=str(tools))
+    run(root, "run_autograder")
     assert results(root)["score"] == 15
     (root / "submission/my work/solution.py").write_text(thief)
-    run(root, "run_autograder", PATH=str(tools))
+    run(root, "run_autograder")
     assert results(root)["score"] == 5
     assert "covariance" not in json.dumps(results(root)["tests"][0])

@@ -14,6 +14,7 @@ import pytest
 
 from lab import assign, check
 from lab.classroom.setting.key import read_key
+from lab.experiment.bundled import bundled_experiments
 from lab.report import wheel
 
 QUIZ = r"""
@@ -102,7 +103,7 @@ def test_a_late_student_gets_a_notebook_too_and_no_answer(course):
 
 def test_the_carried_lab_holds_nothing_that_a_lecturer_keeps_in_the_checkout(tmp_path, monkeypatch):
     ours = ["lab/check.py", "experiments/duality.yaml"]
-    private = ["roster.csv", "tasks.py", "assignments/exam.yaml", "week3/key/course.secret"]
+    private = ["roster.csv", "tasks.py", "exam.yaml", "assignments/exam.yaml", "key/course.secret"]
     for name in (*ours, *(f"experiments/{name}" for name in private)):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
@@ -110,6 +111,13 @@ def test_the_carried_lab_holds_nothing_that_a_lecturer_keeps_in_the_checkout(tmp
     names = zipfile.ZipFile(io.BytesIO(wheel.lab_wheel.__wrapped__())).namelist()
     carried = [name for name in names if name.startswith("lab/")]
     assert carried == ["lab/check.py", "lab/experiments/duality.yaml"]
+
+
+def test_the_carried_lab_holds_every_lesson_of_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/lessons.md").read_text("utf-8")
+    lessons = {name for name in bundled_experiments() if f"`{name}`" in manual}
+    names = map(Path, zipfile.ZipFile(io.BytesIO(wheel.lab_wheel())).namelist())
+    assert {name.stem for name in names if name.parent == Path("lab/experiments")} == lessons
 
 
 def test_the_task_sheet_sets_markdown_and_mathematics(course):

@@ -13,7 +13,7 @@ import numpy as np
 
 from lab.classroom.child.values import as_numbers, pack, unpack
 
-Report = dict[str, Any]
+type Report = dict[str, Any]
 EIGENSOLVERS = ("eig", "eigh", "eigs", "eigsh", "lobpcg", "svd", "svds", "schur")
 _default_rng = np.random.default_rng
 

@@ -23,6 +23,7 @@ from typing import Any
 import lab
 from lab.classroom.child.calls import Report, Watcher, call, seeded
 from lab.classroom.child.confine import confine
+from lab.core.user_code import parse_eagerly
 
 MODULE = "submission"
 READY = "ready"
@@ -71,7 +72,7 @@ class Runner:
     def __init__(self, request: dict[str, Any], replies: io.TextIOBase) -> None:
         self.replies: Any = replies
         self.terminal: Any = Terminal(request["output_mb"])
-        self.statements = ast.parse(request["source"]).body
+        self.statements = parse_eagerly(request["source"]).body
         self.future_flags = 0
         self.folder = str(Path.cwd()) + os.sep
         self.module = sys.modules[MODULE] = types.ModuleType(MODULE)

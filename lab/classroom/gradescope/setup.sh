@@ -4,23 +4,14 @@ set -euo pipefail
 umask 022
 root="${AUTOGRADER:-/autograder}"
 
-# The default image has Python 3.10, and the lab needs 3.11.
-find_python() {
-    for name in python3.13 python3.12 python3.11 python3; do
-        if "$name" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            echo "$name"
-            return
-        fi
-    done
-    return 1
-}
-if ! find_python >/dev/null; then
-    export DEBIAN_FRONTEND=noninteractive
+if ! python3 -m pip --version >/dev/null; then
     apt-get update
-    apt-get install -y python3.11-venv || apt-get install -y python3-venv
+    DEBIAN_FRONTEND=noninteractive apt-get install -y python3-pip
 fi
-python="$(find_python)" || { echo "No Python 3.11 or later: choose a newer base image." >&2; exit 1; }
+python3 -m pip install --quiet --target "$root/uv" uv
 
-"$python" -m venv "$root/python"
-"$root/python/bin/python" -m pip install --quiet "$root"/source/pca_lab-*.whl
+# The default image has Python 3.10. uv fetches 3.15, into a folder that any user can read.
+export UV_PYTHON_INSTALL_DIR="$root/interpreters" UV_NO_CACHE=1
+"$root/uv/bin/uv" venv --python 3.15 "$root/python"
+"$root/uv/bin/uv" pip install --python "$root/python" --compile-bytecode "$root"/source/pca_lab-*.whl
 chmod go-rwx "$root/source"

@@ -30,7 +30,7 @@ HINTS = {
     "stops_early": "Keep yielding for as long as the task says.",
 }
 
-Cause = tuple[str, str, float] | None  # the tag, a sentence and the extent
+type Cause = tuple[str, str, float] | None  # the tag, a sentence and the extent
 
 
 def example(trial: Trial, comparison: Comparison) -> str:

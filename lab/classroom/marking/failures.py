@@ -22,7 +22,7 @@ _CRASH_HINTS = {
     "no network. Everything that the function needs is in its arguments.",
 }
 
-Loading = Mapping[Statement, Reply]  # the top-level statements that failed
+type Loading = Mapping[Statement, Reply]  # the top-level statements that failed
 
 
 def unwritten(task: Task, trials: list[Trial], source: Source, loading: Loading) -> Finding | None:

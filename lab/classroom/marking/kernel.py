@@ -1,7 +1,6 @@
 """Calls a student's functions in the notebook's own kernel, against the clock."""
 
 import contextlib
-import dis
 import inspect
 import io
 import sys
@@ -10,8 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,7 @@ from lab.classroom.child.runner import Terminal
 from lab.classroom.marking.isolation import TIMEOUT, Limits, Probe, Reply, Target, Transcript
 from lab.classroom.marking.source import Source, from_cells
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 
 
 class _Late(BaseException):
@@ -72,7 +70,8 @@ class Kernel:
         return transcript
 
     def _call(self, function: Function, probe: Probe) -> Reply:
-        step, report = self.limits.timed(probe.packed()), Report()
+        step = self.limits.timed(probe.packed())
+        report: Report = {}
         screen = io.TextIOWrapper(Terminal(self.limits.output_mb), "utf-8", "replace")  # type: ignore[type-var]
         try:
             with (
@@ -106,12 +105,7 @@ class Kernel:
                 next_look = now + 0.05
                 if time.thread_time() > deadline:
                     raise _Late
-            if event != "call":
-                return trace
-            if not self._is_own(frame):
-                return None
-            frame.f_trace_opcodes = _spins_in_place(frame.f_code)
-            return trace
+            return trace if event != "call" or self._is_own(frame) else None
 
         sys.settrace(trace)
         try:
@@ -145,10 +139,3 @@ class Kernel:
             for frame, line in traceback.walk_tb(error.__traceback__)
         ]
         return next((self.lines[place] for place in reversed(places) if place in self.lines), 0)
-
-
-@lru_cache
-def _spins_in_place(code: CodeType) -> bool:
-    """`while True: pass` jumps to itself, and Python 3.11 traces no line for that."""
-    jumps = (each for each in dis.get_instructions(code) if each.opname == "JUMP_BACKWARD")
-    return any(jump.argval == jump.offset for jump in jumps)

@@ -21,7 +21,7 @@ SHARE_OF_ROWS = 0.8  # of a fixed table, so that no two students have the same a
 
 Moderate = Annotated[Positive, Field(ge=1e-9, le=1e9)]
 Rows = Annotated[Count, Field(le=MAX_ROWS)]
-Dealer = Callable[[np.random.Generator], Table]  # from a student's generator to their rows
+type Dealer = Callable[[np.random.Generator], Table]  # from a student's generator to their rows
 
 
 class Spectrum(Strict):

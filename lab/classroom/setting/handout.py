@@ -22,7 +22,7 @@ from lab.report.page import Section, render_page
 
 SOLUTION, DATA, EXPERIMENT, TASK_SHEET = "solution.py", "data.csv", "experiment.yaml", "task.html"
 
-Files = dict[str, str | bytes]  # their contents, by name
+type Files = dict[str, str | bytes]  # their contents, by name
 
 
 def shared_files(assignment: Assignment) -> Files:

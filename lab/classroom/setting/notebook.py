@@ -32,7 +32,7 @@ for name, content in handout_files.items():
         raise FileExistsError("This folder has another data.csv. Move the notebook to a new one.")
 """
 
-Cell = dict[str, Any]
+type Cell = dict[str, Any]
 
 
 def notebook(

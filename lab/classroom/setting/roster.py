@@ -25,7 +25,7 @@ _NAME_HEADING = (
 _CANVAS_SETTING = re.compile(r"pointspossible|muted|manualposting.*")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
-Row = list[str]
+type Row = list[str]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from lab.classroom.tasks.task import Mistake
 from lab.core.directions import unit
 from lab.core.errors import InputError, listed, unknown
 from lab.core.mistakes import WrongVersion
+from lab.core.signatures import signature_of
 
 LAB_INPUTS = ("S", "w", "X")
 
@@ -52,7 +53,7 @@ class Definition:
     @property
     def signature(self) -> str:
         """With no annotations, and each default's value: the starter lacks the file's names."""
-        signature = inspect.signature(self.worked)
+        signature = signature_of(self.worked)
         bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
         text = f"{self.name}{signature.replace(parameters=bare, return_annotation=signature.empty)}"
         for each in bare:
@@ -83,7 +84,7 @@ class Definition:
         rng = np.random.default_rng(seed)
         if own_probes := self.members.get(f"{self.name}_probes"):
             return list(own_probes(rng))
-        parameters = inspect.signature(self.worked).parameters
+        parameters = signature_of(self.worked).parameters
         probes = []
         for label, offered in _lab_inputs(rng, "X" in parameters, self.ddof):
             own = self._own_inputs(rng, offered)
@@ -102,7 +103,7 @@ class Definition:
         if name not in self.members:
             return {}
         try:
-            wanted = list(inspect.signature(self.members[name]).parameters)[1:]
+            wanted = list(signature_of(self.members[name]).parameters)[1:]
             copies = {each: offered[each].copy() for each in wanted if each in offered}
             own = self.members[name](rng, **copies)
         except Exception as error:
@@ -112,7 +113,7 @@ class Definition:
         return dict(own)
 
     def _arguments(self, values: Mapping[str, Any], own: Collection[str]) -> dict[str, Any]:
-        parameters = inspect.signature(self.worked).parameters
+        parameters = signature_of(self.worked).parameters
         for name in own:
             if name not in parameters:
                 raise unknown(f"parameter in {self.name}_inputs:", name, parameters)

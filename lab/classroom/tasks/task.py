@@ -86,7 +86,7 @@ class Mistake:
         return " ".join(self.feedback.partition("\n\n")[2].split())
 
 
-Diagnosis = Callable[[list[Trial]], list[Finding]]
+type Diagnosis = Callable[[list[Trial]], list[Finding]]
 
 
 @dataclass(frozen=True)

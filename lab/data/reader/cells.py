@@ -20,7 +20,7 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _BLANK = re.compile(r"\s*+(?:(?::?-{2,}+:?|```\w*+)\s*+)*+")  # or one of Markdown's rules
 
-Row = tuple[int, list[str]]  # its number, as a spreadsheet counts, and its cells
+type Row = tuple[int, list[str]]  # its number, as a spreadsheet counts, and its cells
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from operator import index as as_index
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from lab.core.arrays import Array
 from lab.engine.lockstep.arrays import FUNCTIONS, Convoy, Refusal, Runs
 
-Function = Callable[..., Any]
-Known = TypeVar("Known", bound=Function)
+type Function = Callable[..., Any]
 
 
-def knows(*names: str) -> Callable[[Known], Known]:
+def knows[Known: Function](*names: str) -> Callable[[Known], Known]:
     def register(function: Known) -> Known:
         FUNCTIONS.update(dict.fromkeys(names, function))
         return function
@@ -127,7 +126,7 @@ def norm(
     if ord is None and axis is None and not keepdims and data.dtype.kind == "f":
         flat = data if data.ndim == 2 else data.reshape(x.size, -1)
         return Runs(np.sqrt(np.einsum("jr,jr->r", flat, flat)), convoy)
-    axes = tuple(range(x.ndim)) if axis is None else _axis(axis, x.ndim)
+    axes: Any = tuple(range(x.ndim)) if axis is None else _axis(axis, x.ndim)
     return Runs(np.linalg.norm(data, ord, axes, keepdims), convoy)
 
 

@@ -282,7 +282,8 @@ def _matches_lone_runs(searches: Sequence[Search], record: Record, paths: dict[i
     finished = np.flatnonzero(record.status != RUNNING)
     if not len(finished):
         return True
-    paths[finished[-1]] = first_steps(searches[finished[-1]], FIRST_STEPS)
+    last = int(finished[-1])
+    paths[last] = first_steps(searches[last], FIRST_STEPS)
     converged = np.flatnonzero(record.status == CONVERGED)
     if len(converged):
         typical = converged[np.argsort(record.ends[converged])[len(converged) // 2]]

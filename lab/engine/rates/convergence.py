@@ -61,7 +61,7 @@ class Convergence:
             return np.where(np.isnan(rate), fit.rate, rate)
         fitted = np.flatnonzero(~np.isnan(fit.rate))
         has_parts = len(self.target.spectrum) > 2 and len(fitted)
-        if not has_parts or not is_memoryless(self.runs[fitted[0]]):
+        if not has_parts or not is_memoryless(self.runs[int(fitted[0])]):
             return fit.rate
         early, late = (self._iterates_at(steps) for steps in fit.span)
         rate = fit.rate.copy()
@@ -99,7 +99,8 @@ class Convergence:
         reachable = (rate < 1 - 1e-14) & (np.asarray(angle) > 0) & (start < 1e12)
         if self._starting_parts is not None:
             steps = fitting.steps_of_parts(*self._starting_parts, angle, most=steps)
-        return np.where(reachable, np.maximum(steps, start > angle), np.nan)
+        needed: Array = np.maximum(steps, start > angle)
+        return np.where(reachable, needed, np.nan)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -139,7 +140,7 @@ class Convergence:
         pinned = ~np.isnan(self.fit.anchor_step) & (not is_bound)
         anchor_step = np.where(pinned, self.fit.anchor_step, 0)
         anchor = np.where(pinned, self.fit.anchor_error, np.tan(self.errors[0]) * (1 + is_bound))
-        predicted = np.arctan(anchor[runs] * rate ** (steps - anchor_step[runs]))
+        predicted: Array = np.arctan(anchor[runs] * rate ** (steps - anchor_step[runs]))
         return np.where(np.isnan(rate) | self.has_unstable_length[runs], np.nan, predicted)
 
     @cached_property

@@ -1,12 +1,12 @@
 """Names the slip behind a wrong answer from a user's own PCA, by working out what each gives."""
 
-import inspect
 from collections.abc import Iterator
 
 import numpy as np
 
 from lab.core.arrays import Array
 from lab.core.directions import angle_between
+from lab.core.signatures import signature_of
 from lab.core.variances import to_correlations
 from lab.engine.reference import reference_for
 from lab.engine.run import Run
@@ -78,7 +78,7 @@ def _other_matrices(run: Run) -> Iterator[tuple[str, Array]]:
         ):
             yield sentence, S + np.outer(offset, offset) * problem.n / problem.divisor
     elif solver.form.first == "S" and problem.d > 1:
-        name = next(iter(inspect.signature(solver.function).parameters))
+        name = next(iter(signature_of(solver.function).parameters))
         sentence = (
             f"It takes its argument for rows of data, but a first parameter named {name} gets the "
             "covariance matrix. A parameter named X gets the rows."

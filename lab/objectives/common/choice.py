@@ -1,6 +1,5 @@
 """An objective with its options checked: everything about it except the data."""
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from lab.core.arrays import Array, read_only
 from lab.core.errors import InputError, inside, unknown
 from lab.core.options import Positive, Strict, validate
+from lab.core.signatures import signature_of
 from lab.core.user_code import UserCode, names_a_file
 from lab.objectives.common.bound import GradientMethod, Objective, with_defaults
 from lab.objectives.common.checks import check_objective
@@ -127,7 +127,7 @@ def _formula(source: Any) -> Formula:
         )
     formula = Formula(function)
     try:
-        first = next(iter(inspect.signature(function).bind_partial("S", "w").arguments))
+        first = next(iter(signature_of(function).bind_partial("S", "w").arguments))
     except (TypeError, ValueError):
         first = None
     if first in (None, "X"):

@@ -8,7 +8,7 @@ import numpy as np
 from lab.core.arrays import Array
 
 Difference = Literal["forward", "central"]
-OfVector = Callable[[Array], Any]
+type OfVector = Callable[[Array], Any]
 
 # As shares of ‖w‖. Truncation and rounding balance at the square root and cube root of 2e-16.
 BEST_H = {"forward": 1.5e-8, "central": 6e-6}

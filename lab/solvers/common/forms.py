@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.core.errors import InputError
+from lab.core.signatures import signature_of
 
 FORMS = """A solver takes one of these forms, and any further parameters are its options:
   a generator f(S, w), f(X, w) or f(objective, w), which yields its iterates;
@@ -29,7 +30,7 @@ class Form:
 def form_of(function: Callable[..., Any], name: str, is_iterative: bool) -> Form:
     """`is_iterative` says that a decorator has declared it so."""
     try:
-        signature = inspect.signature(function)
+        signature = signature_of(function)
     except ValueError:  # some compiled functions have none
         raise InputError(f"The parameters of {name} cannot be read. {FORMS}") from None
     parameters = signature.parameters.values()
@@ -63,7 +64,7 @@ def as_function(estimator: Any) -> Callable[..., Any]:
 
     def fit(X: Any, k: int) -> Any:
         if isinstance(estimator, type):
-            count = _count_among(inspect.signature(estimator).parameters)
+            count = _count_among(signature_of(estimator).parameters)
             fitted = estimator(**({count: min(k, len(X))} if count else {}))
         else:
             fitted = deepcopy(estimator)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lab.core.arrays import EPS, Array
 
-Eigenpairs = tuple[Array, Array]  # falling eigenvalues, and a vector in each row
+type Eigenpairs = tuple[Array, Array]  # falling eigenvalues, and a vector in each row
 ANGLE_RAD = 1e-10
 
 

@@ -95,7 +95,8 @@ def coefficients_by_rank(X: Array, y: Array) -> Array:
     """Row k − 1 holds the coefficients from k components. Each adds v·(uᵀy)/s, by the SVD."""
     U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     weights = np.divide(U.T @ (y - y.mean()), s, out=np.zeros_like(s), where=s > 1e-12 * s[0])
-    return np.cumsum(weights[:, np.newaxis] * Vt, axis=0)
+    terms: Array = weights[:, np.newaxis] * Vt
+    return np.cumsum(terms, axis=0)
 
 
 def _bootstrap(X: Array, y: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:

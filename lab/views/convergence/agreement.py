@@ -43,7 +43,7 @@ def agreement(study: Study) -> Drawing:
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         size = 12 if len(labels) <= 8 else 9
-        for row, column in np.argwhere(~np.isnan(angles) & (len(labels) <= MAX_ANNOTATED)):
+        for row, column in np.argwhere(~np.isnan(angles) & (len(labels) <= MAX_ANNOTATED)).tolist():
             angle = angles[row, column]
             colour = "white" if angle > 3e-7 else INK
             axes.text(

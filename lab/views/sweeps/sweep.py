@@ -22,7 +22,7 @@ from lab.views.sweeps.sweep_maps import HeatMap, draw_maps
 if TYPE_CHECKING:
     import pandas as pd
 
-Rows = Mapping[str, "pd.DataFrame"]  # each solver's rows of the sweep's table
+type Rows = Mapping[str, "pd.DataFrame"]  # each solver's rows of the sweep's table
 
 SECONDS = "Each run was timed alone on this computer, so the times change from one try to the next."
 UNSTABLE_BUT_RIGHT = (

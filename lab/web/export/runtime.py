@@ -14,7 +14,7 @@ from pathlib import Path
 
 from lab.core.errors import InputError
 
-PYODIDE = "pyodide@314.0.7"
+PYODIDE = "pyodide@314.0.8"
 PYODIDE_FILES = (
     "pyodide.mjs",
     "pyodide.asm.mjs",
@@ -27,7 +27,7 @@ PYTHON_VERSION, PLATFORM = "3.14", "pyemscripten_2026_0_wasm32"
 WHEELS = (
     "annotated-types==0.9.0",
     "autograd==1.9.1",
-    "chardet==7.8.0",
+    "chardet==7.9.0",
     "numpy==2.6.0",
     "pydantic==2.14.4",
     "pydantic-core==2.50.5",

@@ -124,7 +124,7 @@ class Course:
     def steps_downhill(self) -> bool | None:
         """Whether the first move is against the gradient. None if it is not along it at all."""
         moved = np.flatnonzero(self.moves > 1e-12)
-        size = self._step_size(0, moved[0] + 1) if moved.size else None
+        size = self._step_size(0, int(moved[0]) + 1) if moved.size else None
         return None if size is None else size < 0
 
     @property

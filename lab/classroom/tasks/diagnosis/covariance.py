@@ -14,7 +14,7 @@ from lab.classroom.tasks.inputs import LARGE, MOVED, PLAIN, RESCALED, cloud, clo
 from lab.classroom.tasks.task import Trial, divisor_name
 from lab.core.arrays import Array
 
-Step = Callable[[Array], Array]
+type Step = Callable[[Array], Array]
 GRAND_MEAN = "grand mean"  # not a tag: this one slip earns two
 
 
@@ -44,7 +44,7 @@ SPREADS: list[tuple[str, Step]] = [
     ("standardised", lambda X: X.std(axis=0, ddof=1)),
     ("standardised", lambda X: X.var(axis=0)),
     ("standardised", lambda X: X.var(axis=0, ddof=1)),
-    ("standardised", lambda X: X.std()),
+    ("standardised", lambda X: X.std(keepdims=True)),
     ("standardised", lambda X: np.ptp(X, axis=0)),
     ("standardised", lambda X: np.linalg.norm(X, axis=0)),
     ("standardised", lambda X: np.abs(X).max(axis=0)),

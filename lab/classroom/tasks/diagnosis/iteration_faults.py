@@ -11,7 +11,7 @@ from lab.core.arrays import Array
 from lab.core.directions import angle_between
 from lab.core.variances import to_correlations
 
-Fault = tuple[str, str, Course]  # the tag, the sentence, and the course that shows it
+type Fault = tuple[str, str, Course]  # the tag, the sentence, and the course that shows it
 
 LENGTH_WITHIN = 1e-3
 GUARDED_LENGTH_WITHIN = 0.05  # where S is tiny, the usual guard `norm + 1e-8` shortens a vector
