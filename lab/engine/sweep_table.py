@@ -27,7 +27,7 @@ def sweep_table(summary: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     evaluations = summary["evaluations"] + summary["gradient_evaluations"]
     # A failed run never arrives. Counting the step at which it gave up would make it look fast.
     measured = {
-        "steps": summary["steps"].where(arrived, np.inf),
+        "steps": summary["steps"].astype(float).where(arrived, np.inf),
         "products": summary["products"].where(arrived, np.inf),
         "steps_to_agree": summary["steps_to_agree"].where(agrees, np.inf),
         "angle_error_rad": summary["angle_error_rad"],

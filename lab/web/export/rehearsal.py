@@ -32,7 +32,10 @@ def try_the_requests() -> str:
     try:
         entrants(built_in())
     except InputError as error:
-        return f"{error}\nOn the site, a solver is one file that imports only NumPy and autograd."
+        return (
+            f"{error}\nOn the site, a solver is one file that imports only NumPy and autograd. "
+            f"It runs on Python {sys.version_info.major}.{sys.version_info.minor}."
+        )
     rules = {"solvers": list(entrants()), "start": [-1, 2], "max_steps": 20}
     race = {"cloud": CLOUD, "rules": rules}
     for path, body in [
