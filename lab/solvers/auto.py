@@ -4,7 +4,7 @@ from lab.core.problem import Problem
 from lab.solvers.registry import direct
 from lab.solvers.tuning.blocks import Blocks
 from lab.solvers.tuning.eigenpairs import Eigenpairs, block_lanczos, leading_eigenpairs
-from lab.solvers.tuning.squaring import square_root, survive_squaring
+from lab.solvers.tuning.squaring import orthonormal, square_root, survive_squaring
 from lab.solvers.tuning.thin_svd import svd_without_u
 
 
@@ -32,8 +32,6 @@ def auto(problem: Problem, k: int) -> Eigenpairs:
     else:
         variances, scores = leading_eigenpairs(blocks.gram(), k)
         if survive_squaring(variances, k):
-            components = blocks.weigh_rows(scores)
-            components /= np.sqrt(np.vecdot(components, components))[:, None]
-            return variances[:k], components
+            return variances[:k], orthonormal(blocks.weigh_rows(scores), variances[:k])
         singular_values, components = svd_without_u(problem.centred)
     return singular_values[:k] ** 2 / problem.divisor, components[:k]

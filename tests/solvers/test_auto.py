@@ -82,3 +82,9 @@ def test_no_second_copy_of_a_tall_table(scale, dtype):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.size * 8 / 4
+
+
+def test_a_wide_tables_weak_components_are_perpendicular():
+    X, _ = planted(30, 200, np.geomspace(1, 3e-6, 8))
+    components = lab.solve(X, "auto", k=8).components
+    np.testing.assert_allclose(components @ components.T, np.eye(8), atol=1e-14)

@@ -15,6 +15,15 @@ def survive_squaring(values: Array, k: int) -> bool:
     return bool(values[k - 1] > 1e-6 * values[0] and (gaps[separated] > 1e-7 * values[0]).all())
 
 
+def orthonormal(components: Array, variances: Array) -> Array:
+    """Components made from XXᵀ lean towards each other by up to ε·λ₁/λₖ. This rights them."""
+    components /= np.sqrt(np.vecdot(components, components))[:, np.newaxis]
+    if variances[-1] > 1e-3 * variances[0]:
+        return components
+    gram_schmidt = np.linalg.inv(np.linalg.cholesky(components @ components.T))
+    return np.asarray(gram_schmidt @ components)
+
+
 def square_root(blocks: Blocks, divisor: int) -> Array:
     """A d × d matrix with the SVD of the tall data, found without a copy of the data.
 
