@@ -48,6 +48,7 @@ _STYLE: dict[Any, Any] = {
     "legend.fontsize": 11,
     "legend.frameon": False,
     "lines.linewidth": 2.2,
+    "text.hinting": "no_hinting",  # a tenth of the drawing time, and not needed at this DPI
     "savefig.facecolor": "auto",
     "svg.hashsalt": "pca-lab",  # the same figure gives the same bytes
 }

@@ -44,7 +44,7 @@ def _tolerate_any_encoding() -> None:
 def exit_status(command: Callable[[], int]) -> int:
     """Run a command. Bad input becomes one message and status 2, with no traceback."""
     _tolerate_any_encoding()
-    gc.set_threshold(100_000)  # loading libraries makes many objects and no garbage
+    gc.set_threshold(300_000)  # loading libraries makes many objects and no garbage
     atexit.register(gc.freeze)  # nor is a last collection worth waiting for
     try:
         return command()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -104,9 +105,10 @@ class Exhibit:
         if file_format == "svg":
             return Rendering({f"{self.name}.svg": encode(figure, "svg")})
         image = pixels(figure)
-        with styled():
+        with styled(), ThreadPoolExecutor(1) as beside:
+            whole = beside.submit(png_bytes, image)  # Pillow lets Python go on meanwhile
             pieces = [] if self._is_text else cut_up(figure, image)
-        files = {f"{self.name}.png": png_bytes(image)}
+        files = {f"{self.name}.png": whole.result()}
         if file_format == "pdf":
             files[f"{self.name}.pdf"] = encode(figure, "pdf")
         return Rendering(files, pieces)
