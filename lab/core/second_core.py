@@ -1,6 +1,7 @@
 """Lends a piece of work to another core, in a fork that shares all that is already loaded."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -20,23 +21,22 @@ def meanwhile[Result](work: Callable[[], Result]) -> Iterator[Callable[[], Resul
     if not _can_fork() or multiprocessing.current_process().daemon:
         yield work
         return
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
+    # Pickled straight into a pipe, a large array is not copied on the way, as a Connection's is.
+    reading_end, writing_end = os.pipe()
+    receiver, sender = os.fdopen(reading_end, "rb"), os.fdopen(writing_end, "wb")
 
     def send() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent, which ends this
         receiver.close()
-        try:
-            sender.send((work(), None))
-        except Exception as error:
-            error.add_note(f"On the second core:\n{traceback.format_exc()}")
-            sender.send((None, error))
+        with sender:
+            pickle.dump(_attempt(work), sender, protocol=5)
 
     def wait() -> Result:
         result: Result
         try:
-            result, error = receiver.recv()
-        except EOFError:
+            result, error = pickle.load(receiver)
+        except (EOFError, pickle.UnpicklingError):
+            receiver.close()
             twin.join()
             ending = f"The process on the second core ended early, with status {twin.exitcode}."
             raise ChildProcessError(ending) from None
@@ -44,15 +44,23 @@ def meanwhile[Result](work: Callable[[], Result]) -> Iterator[Callable[[], Resul
             raise error
         return result
 
-    twin = context.Process(target=send)
-    twin.start()
-    sender.close()
+    twin = multiprocessing.get_context("fork").Process(target=send)
+    with receiver:
+        with sender:
+            twin.start()
+        try:
+            yield wait
+        finally:
+            twin.kill()
+            twin.join()
+
+
+def _attempt[Result](work: Callable[[], Result]) -> tuple[Result | None, Exception | None]:
     try:
-        yield wait
-    finally:
-        twin.kill()
-        twin.join()
-        receiver.close()
+        return work(), None
+    except Exception as error:
+        error.add_note(f"On the second core:\n{traceback.format_exc()}")
+        return None, error
 
 
 def _can_fork() -> bool:
