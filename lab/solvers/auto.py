@@ -1,4 +1,3 @@
-import numpy as np
 
 from lab.core.problem import Problem
 from lab.solvers.registry import direct
