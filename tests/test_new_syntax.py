@@ -45,11 +45,11 @@ def iterate(S: Matrix, w: Vector):
         yield eigh(S)[1][:, -1]
 """
 TASK = '''\
-lazy import numpy as np
+lazy from helpers import root
 
 def spread(S: Matrix, w: Vector, times: Number) -> Number:
     """Return this many times the spread along w."""
-    return times * np.sqrt(w @ S @ w / (w @ w))
+    return times * root(w @ S @ w / (w @ w))
 
 def spread_inputs(rng: Generator):
     return {"times": rng.uniform(1, 2)}
@@ -100,6 +100,7 @@ def test_a_self_check_reads_it_too(tmp_path):
 
 def test_a_lecturers_task_is_set_and_marked(tmp_path, capsys):
     (tmp_path / "tasks.py").write_text(TASK)
+    (tmp_path / "helpers.py").write_text("def root(x):\n    return x ** 0.5\n")
     (tmp_path / "quiz.yaml").write_text("tasks: {spread: {from: tasks.py, points: 7}}")
     (tmp_path / "roster.csv").write_text("id\n007\n")
     assert assign.main(["quiz.yaml", "roster.csv", "--out", "course"]) == 0

@@ -40,6 +40,12 @@ def not_normalised(a, b):
     return error(a, b) / (a**2 + b**2)
 
 
+@lab.mistake(error, share=0.3)
+def squared_length(a, b):
+    """You divide (a, b) by its squared length, so your direction does not have length 1."""
+    return error(a, b) * (a**2 + b**2)
+
+
 @lab.mistake(error, share=0.25)
 def wrong_divisor(a, b):
     """Your variance divides by n − 1, where this exercise divides by n."""
@@ -99,6 +105,20 @@ def moves_both(a, b, h):
     A partial derivative moves one number, and holds the other still.
     """
     return np.full(2, (error(a + h, b + h) - error(a, b)) / h)
+
+
+@lab.mistake(gradient, share=0.4)
+def not_moved_back(a, b, h):
+    """You still have a moved up by h when you move b. Put it back first."""
+    here = error(a, b)
+    return (error(a + h, b) - here) / h, (error(a + h, b + h) - here) / h
+
+
+@lab.mistake(gradient, share=0.4)
+def no_brackets(a, b, h):
+    """You divide only the old error by h. The difference needs brackets."""
+    here = error(a, b)
+    return error(a + h, b) - here / h, error(a, b + h) - here / h
 
 
 @lab.mistake(gradient, share=0.4)

@@ -93,7 +93,10 @@ def halves_once(S, w):
 
 @lab.mistake(armijo_descent, share=0.7)
 def no_line_search(S, w):
-    """You always take the first step size, and never shorten it."""
+    """On these inputs you take the first step size, even where it should be halved.
+
+    Is there a loop, and does its test ask for a fall in the objective, with the right sign?
+    """
     yield from line_search(S, w, halvings=0)
 
 
@@ -135,7 +138,10 @@ def no_memory(S, w, step_size, beta):
 
 @lab.mistake(heavy_ball, share=0.6)
 def climbs(S, w, step_size, beta):
-    """You add the gradient to the velocity, so the ball rolls uphill."""
+    """Your ball rolls uphill.
+
+    A sign is reversed: in the gradient, in the velocity, or where the velocity moves w.
+    """
     yield from heavy_ball(S, w, -step_size, beta)
 
 
@@ -152,6 +158,15 @@ def rescaled_ball(S, w, step_size, beta):
     while True:
         velocity = beta * velocity - step_size * gradient(S, w)
         w = (w + velocity) / np.linalg.norm(w + velocity)
+        yield w
+
+
+@lab.mistake(heavy_ball, share=0.3)
+def old_velocity(S, w, step_size, beta):
+    """You move w by the velocity of the step before. Update the velocity first."""
+    velocity = np.zeros_like(w)
+    while True:
+        w, velocity = w + velocity, beta * velocity - step_size * gradient(S, w)
         yield w
 
 

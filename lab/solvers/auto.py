@@ -1,4 +1,3 @@
-
 from lab.core.problem import Problem
 from lab.solvers.registry import direct
 from lab.solvers.tuning.blocks import Blocks

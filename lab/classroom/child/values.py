@@ -26,8 +26,9 @@ def as_numbers(value: Any) -> Any:
         array = np.asarray(value)
         if array.size > MAX_NUMBERS or array.dtype.kind not in "bfiucO":
             return None
-        if array.dtype.kind == "c":  # np.linalg.eig may return real numbers in a complex type
-            is_real = np.abs(array.imag).max(initial=0) <= 1e-8 * np.abs(array).max(initial=0)
+        if array.dtype.kind == "c":  # np.linalg.eig returns real numbers in a complex type
+            finite = array[np.isfinite(array)]  # a division by zero spoils both parts
+            is_real = np.abs(finite.imag).max(initial=0) <= 1e-8 * np.abs(finite).max(initial=0)
             return array.real.astype(float) if is_real else None
         if array.dtype.kind == "O" and any(part is None for part in array.flat):
             return None  # NumPy would make NaN of it

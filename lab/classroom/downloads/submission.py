@@ -161,7 +161,7 @@ def _is_starter(script: File) -> bool:
 
 def _companions(code: File, files: Sequence[File]) -> list[File]:
     """The student's data, and the modules beside the code that it imports."""
-    imports = re.findall(r"^[ \t]*(?:import|from) .*", text_of(code), flags=re.MULTILINE)
+    imports = re.findall(r"^[ \t]*(?:lazy|import|from) .*", text_of(code), flags=re.MULTILINE)
     wanted = {DATA, *(f"{word}.py" for line in imports for word in re.findall(r"\w+", line))}
     beside = [file for file in files if file.location and file.path.parent == code.path.parent]
     companions = [file for file in beside if file != code and unstamped(file.name) in wanted]

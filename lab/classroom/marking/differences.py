@@ -19,6 +19,7 @@ from lab.classroom.tasks.comparing import (
 from lab.classroom.tasks.task import Task, Trial, smallest
 
 NEAR = 0.02  # of the result's size: what rounding or a small constant does
+POWERS = {1: "{}", 2: "{}²", -1: "1/{}", -2: "1/{}²"}
 HINTS = {
     "no_result": "Every path through the function must hand back its result.",
     "wrong_form": "Hand back what the task asks for, and nothing else.",
@@ -67,15 +68,17 @@ class Differences:
         self.comparison = Comparison.lenient(task)
         partings = [_parting(trial, self.comparison) for trial in wrong]
         self.pairs = [(parting.yours, parting.right) for parting in partings]
+        self.shown = smallest(wrong)
         self.spread = extent(len(wrong), len(trials))
         self.verb = "yields" if task.is_generator else "returns"
 
     def finding(self) -> Finding:
         of_form = (self._no_steps, self._ends, self._nothing, self._extra, self._swapped)
-        of_value = (self._constant, self._shape, self._near, self._factor, self._signs)
-        causes = (cause() for cause in (*of_form, *of_value, self._unknown))
+        of_value = (self._constant, self._shape, self._near)
+        of_size = (self._factor, self._factor_of_an_input, self._signs)
+        causes = (cause() for cause in (*of_form, *of_value, *of_size, self._unknown))
         tag, what, share = next(filter(None, causes))
-        shown = example(smallest(self.wrong), self.comparison)
+        shown = example(self.shown, self.comparison)
         return Finding(tag, what, HINTS.get(tag, self.task.hint), shown, share)
 
     def _no_steps(self) -> Cause:
@@ -120,11 +123,15 @@ class Differences:
         return None
 
     def _shape(self) -> Cause:
-        odd = [(a, b) for a, b in self.pairs if _form(a) != _form(b) and b is not ENDED]
-        if not odd or any(yours is ENDED for yours, _ in odd):
+        odd = [
+            (trial, yours, right)
+            for trial, (yours, right) in zip(self.wrong, self.pairs, strict=True)
+            if _form(yours) != _form(right) and right is not ENDED
+        ]
+        if not odd or any(yours is ENDED for _, yours, _ in odd):
             return None
         forms = {_form(trial.reply.value) for trial in self.trials}
-        yours, right = odd[0]
+        self.shown, yours, right = min(odd, key=lambda each: each[0].size)
         what = f"Your function {self.verb} {describe(yours)}, where {describe(right)} is due."
         if len(forms) == 1 and len(odd) == len(self.wrong) < len(self.trials):
             return "fixed_size", f"{what} Its result has one size, whatever the input.", 1
@@ -155,10 +162,27 @@ class Differences:
         factors = [multiple(numbers_in(a), numbers_in(b)) or np.nan for a, b in off]
         if len(self.wrong) < 3 or not off or not np.allclose(factors, factors[0], 1e-4, atol=0):
             return None
+        if np.isclose(factors[0], 1, rtol=1e-3):  # any small error looks like such a factor
+            return None
         subject = "Your result" if len(off) == len(items) else "A part of your result"
         if np.isclose(factors[0], -1):
             return "wrong_factor", f"{subject} has the wrong sign.", 1
         return "wrong_factor", f"{subject} is {factors[0]:.4g} times the right one.", 1
+
+    def _factor_of_an_input(self) -> Cause:
+        """As when a division by h, or by the length of w, is left out or made twice."""
+        factors = [multiple(numbers_in(a), numbers_in(b)) or np.nan for a, b in self.pairs]
+        for name, example in self.wrong[0].probe.inputs.items():
+            inputs = [numbers_in(trial.probe.inputs.get(name)) for trial in self.wrong]
+            is_number = np.ndim(as_numbers(example)) == 0
+            sizes = np.array([x.sum() if is_number else np.linalg.norm(x) for x in inputs])
+            if len(sizes) < 4 or np.allclose(sizes, sizes[0], rtol=0.1, atol=0):
+                continue
+            for power, written_as in POWERS.items():
+                if np.allclose(factors, sizes**power, rtol=1e-4, atol=0):
+                    factor = written_as.format(name if is_number else f"‖{name}‖")
+                    return "wrong_factor", f"Your result is {factor} times the right one.", 1
+        return None
 
     def _signs(self) -> Cause:
         numbers = [(numbers_in(yours), numbers_in(right)) for yours, right in self.pairs]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lab.classroom.marking import failures, results
+from lab.classroom.marking.clues import clues
 from lab.classroom.marking.failures import Loading
 from lab.classroom.marking.findings import ALREADY_COUNTED, Finding, extent
 from lab.classroom.marking.isolation import DIED, TIMEOUT, Reply
@@ -15,6 +16,8 @@ from lab.classroom.tasks.task import Task, Trial, smallest
 from lab.core.directions import angle_between
 
 _DELIBERATE = ("AssertionError", "ValueError")
+# These say what is wrong with a result, and not what the code did.
+_SYMPTOMS = ("unknown", "wrong_factor", "wrong_resting_point", "hard_coded", "imprecise")
 
 
 @np.errstate(all="ignore")  # a student's numbers may be anything
@@ -51,7 +54,15 @@ def _findings(task: Task, trials: list[Trial], source: Source) -> list[Finding]:
         findings = task.diagnose([t for t in trials if t.probe.spoil or not t.reply.error])
     else:
         findings = results.explain(task, ran)
+    findings = [_with_clues(finding, task, source) for finding in findings]
     return [*findings, *_crashes(task, trials, findings, source), *changes]
+
+
+def _with_clues(finding: Finding, task: Task, source: Source) -> Finding:
+    if finding.tag not in (*_SYMPTOMS, task.catch_all) or not (found := clues(task.name, source)):
+        return finding
+    example = "\n".join(filter(None, [finding.example, "This may be why.", *found]))
+    return replace(finding, example=example)
 
 
 def _crashes(

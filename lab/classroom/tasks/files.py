@@ -121,7 +121,7 @@ def _companions(tasks: list[Task]) -> dict[str, bytes]:
 def _as_file(statements: Iterable[str]) -> str:
     """Each statement once, with the imports on top and blank lines round each definition."""
     texts = list(dict.fromkeys([_NUMPY, *statements]))
-    imports = [text for text in texts if text.startswith(("import ", "from "))]
+    imports = [text for text in texts if text.startswith(("import ", "from ", "lazy "))]
     imports.sort(key=lambda text: "__future__" not in text)
     blocks = ["\n".join(imports), *(text for text in texts if text not in imports)]
     return "\n\n\n".join(blocks) + "\n"

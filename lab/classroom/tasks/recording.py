@@ -128,7 +128,8 @@ def _mentioned(code: str, file: Path) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     texts = [code]
     for text in texts:  # it grows, as modules are found
-        modules = {f"{name}.py" for name in re.findall(r"^\s*(?:from|import) (\w+)", text, re.M)}
+        imported = re.findall(r"^\s*(?:lazy +)?(?:from|import) (\w+)", text, re.M)
+        modules = {f"{name}.py" for name in imported}
         for path in sorted(file.parent.iterdir()):
             named = path.name in modules or re.search(f"['\"]{re.escape(path.name)}['\"]", text)
             if named and path.is_file() and path != file and path.name not in found:

@@ -27,6 +27,37 @@ def variance_gradient_probes(rng):
 
 
 wrong_gradient = mistake(variance_gradient, share=0.7, tag="wrong_gradient", any_size=True)
+exactly = mistake(variance_gradient, share=0.7, tag="wrong_gradient")
+
+
+@exactly
+def half_as_long(S, w):
+    """Your gradient is half as long as it should be: w stands in wᵀSw twice."""
+    return S @ w
+
+
+@exactly
+def normalises_w(S, w):
+    """You take the gradient at w / ‖w‖, and not at w as it is given."""
+    return 2 * S @ w / np.linalg.norm(w)
+
+
+@exactly
+def normalises_the_result(S, w):
+    """You rescale the gradient to length 1, which loses how steep the slope is."""
+    return S @ w / np.linalg.norm(S @ w)
+
+
+@exactly
+def cross_terms_once(S, w):
+    """You count each product of two different entries of w once, and wᵀSw holds it twice."""
+    return S @ w + np.diag(S) * w
+
+
+@exactly
+def wrong_index(S, w):
+    """Your slope i multiplies the whole of row i of S by w[i], where entry j needs w[j]."""
+    return 2 * S.sum(axis=1) * w
 
 
 @wrong_gradient

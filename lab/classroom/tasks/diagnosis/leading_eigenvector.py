@@ -19,8 +19,9 @@ ADVICE = {
         "`eig` and `eigh` return the values first and the vectors second. Print both shapes.",
     ),
     "row_for_column": (
-        "You index the rows of the eigenvector matrix, where each eigenvector is a column.",
-        "Test your vector: S @ v should be a multiple of v. Two variables can hide this slip.",
+        "You confuse the rows and the columns of the matrix of eigenvectors.",
+        "`eig` and `eigh` give them as columns, and the Vt of `svd` as rows. Test your vector: "
+        "S @ v should be a multiple of v. Two variables can hide this slip.",
     ),
     "smallest_component": (
         "You pick the eigenvector of a lesser eigenvalue, and not that of the largest.",
@@ -59,8 +60,10 @@ def probes(rng: np.random.Generator) -> list[Probe]:
 
 def diagnose(trials: list[Trial]) -> list[Finding]:
     shown = _swapped(trials) or _misindexed(trials) or _iterated(trials)
-    is_a_direction = bool(shown) or all(_angle(trial) < WITHIN for trial in trials)
-    stretched = [trial for trial in trials if abs(np.linalg.norm(trial.got) - 1) > WITHIN]
+    # A wrong way to normalise, as by the sum of the entries, may divide by zero on some input.
+    finite = [trial for trial in trials if np.isfinite(trial.got).all()] or trials
+    is_a_direction = bool(shown) or all(_angle(trial) < WITHIN for trial in finite)
+    stretched = [trial for trial in finite if abs(np.linalg.norm(trial.got) - 1) > WITHIN]
     if is_a_direction and stretched and "swapped_results" not in shown:
         shown["not_normalised"] = smallest(stretched)
     return [
