@@ -3,6 +3,8 @@
 import ast
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -12,6 +14,8 @@ from types import ModuleType
 from typing import Any
 
 from lab.core.errors import InputError, unknown
+
+_neighbours: set[str] = set()  # the modules that were imported from beside a user's file
 
 
 def names_a_file(name: Any) -> bool:
@@ -63,10 +67,10 @@ def _run_file(path: Path, code: bytes) -> ModuleType:
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up by name
-    sys.path.append(str(path.parent))  # as for a script, it may import its neighbours
     try:
         tree = parse_eagerly(code, str(path))
-        exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
+        with _importing_from(path.parent):
+            exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
@@ -75,6 +79,21 @@ def _run_file(path: Path, code: bytes) -> ModuleType:
         raise InputError(
             f"{path.name} cannot be loaded. Its line {line} gives {type(error).__name__}: {cause}"
         ) from None
-    finally:
-        sys.path.remove(str(path.parent))
     return module
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """A file may import its neighbours, and gets its own helpers.py and not an earlier file's."""
+    for name in _neighbours:
+        if (folder / f"{name}.py").is_file():
+            sys.modules.pop(name, None)
+    earlier = set(sys.modules)
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - earlier:
+            if getattr(sys.modules[name], "__file__", None) == str(folder / f"{name}.py"):
+                _neighbours.add(name)
