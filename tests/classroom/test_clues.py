@@ -18,6 +18,7 @@ SLIPS = {
     "ends it on its first pass": "for i in w:\n    return S[i]",
     "repeats one list": "return [[0.0] * len(w)] * len(S)",
     "writing into `u` changes both": "u = w\nu[0] += 1\nreturn S @ u",
+    "writing into `w` changes both": "old = w\nw += S @ w\nreturn w - old",
     "`t` is not reset": "t = 0\nfor i in w:\n    for j in w:\n        t += j\n    S[i] = t",
     "`w` is not reset": "for i in S:\n    w[i] += 1\n    yield w @ w",
     "only once, from `w`": "g = S @ w\nwhile True:\n    w = w + g\n    yield w",
@@ -84,6 +85,16 @@ def test_a_clue_explains_a_wrong_result_and_costs_a_right_one_nothing(mark):
             "def leading_eigenvector(S):\n    v = np.linalg.eigh(S)[1][:, -1]\n"
             "    return v / v.sum()",
             "does not have length 1",
+        ),
+        (
+            "leading_eigenvector",
+            "def leading_eigenvector(S):\n    return np.flip(np.linalg.eigh(S)[1])[:, 0]",
+            "entries of an eigenvector, but in another order",
+        ),
+        (
+            "covariance",
+            "def covariance(X):\n    return np.cov(X.T).astype(int)",
+            "cut to whole numbers",
         ),
         (
             "variance_gradient",

@@ -55,10 +55,13 @@ def _shared_rows(function: ast.FunctionDef) -> Iterator[Clue]:
 
 def _no_copy(function: ast.FunctionDef) -> Iterator[Clue]:
     cells = [node for node in _nodes(function, ast.Subscript) if isinstance(node.ctx, ast.Store)]
-    written_into = _names([cell.value for cell in cells], ast.Load)
+    updated = [node.target for node in _nodes(function, ast.AugAssign)]
+    written_into = {_root(target) for target in (*cells, *updated)}
     for node in _nodes(function, ast.Assign):
-        if isinstance(node.value, ast.Name) and (name := _target(node)) in written_into:
-            yield node.lineno, f"This makes no copy: writing into `{name}` changes both names."
+        if isinstance(node.value, ast.Name) and _target(node):
+            for name in sorted(written_into & {_target(node), node.value.id})[:1]:
+                what = f"`=` copies no array, so writing into `{name}` changes both names."
+                yield node.lineno, what
 
 
 def _never_reset(function: ast.FunctionDef) -> Iterator[Clue]:

@@ -17,12 +17,13 @@ from lab.classroom.tasks.comparing import (
     parts_of,
 )
 from lab.classroom.tasks.task import Task, Trial, smallest
+from lab.core.arrays import Array
 
 NEAR = 0.02  # of the result's size: what rounding or a small constant does
 POWERS = {1: "{}", 2: "{}²", -1: "1/{}", -2: "1/{}²"}
 HINTS = {
     "no_result": "Every path through the function must hand back its result.",
-    "wrong_form": "Hand back what the task asks for, and nothing else.",
+    "wrong_form": "Hand back just what the task asks for. Print the shape at each stage.",
     "swapped_results": "The task says which comes first.",
     "hard_coded": "Work it out from the arguments, and not from variables outside the function.",
     "fixed_size": "Take the number of variables from the input's shape.",
@@ -150,9 +151,13 @@ class Differences:
                 return None
             size = max(np.abs(theirs).max(), usual)
             error = min(np.abs(sign * ours - theirs).max() for sign in signs)
-            is_cut_to_integers = np.array_equal(ours, np.round(ours)) and error < 1 < size
+            is_cut_to_integers = _are_whole(ours) and error < 1 < size
             if not (is_cut_to_integers or error <= NEAR * size):
                 return None
+        given = np.concatenate([numbers_in(yours) for yours, _ in self.pairs])
+        if given.any() and _are_whole(given):
+            what = "Your result is cut to whole numbers, as by rounding or an array of integers."
+            return "imprecise", what, 1
         within = f"{self.task.within:g} of its size"
         return "imprecise", f"Your result is near the right one, but not within {within}.", 1
 
@@ -197,6 +202,10 @@ class Differences:
         if all(not np.isfinite(numbers_in(yours)).all() for yours, _ in self.pairs):
             return "unknown", f"{what}: it holds NaN or infinity.", self.spread
         return "unknown", f"{what}, and the checker cannot tell why.", self.spread
+
+
+def _are_whole(numbers: Array) -> bool:
+    return np.array_equal(numbers, np.round(numbers))
 
 
 def _items(yours: Any, right: Any) -> list[tuple[Any, Any]]:

@@ -17,7 +17,14 @@ from lab.core.directions import angle_between
 
 _DELIBERATE = ("AssertionError", "ValueError")
 # These say what is wrong with a result, and not what the code did.
-_SYMPTOMS = ("unknown", "wrong_factor", "wrong_resting_point", "hard_coded", "imprecise")
+_SYMPTOMS = (
+    "unknown",
+    "wrong_factor",
+    "wrong_resting_point",
+    "hard_coded",
+    "imprecise",
+    "stops_early",
+)
 
 
 @np.errstate(all="ignore")  # a student's numbers may be anything

@@ -37,6 +37,12 @@ def half_as_long(S, w):
 
 
 @exactly
+def twice_as_long(S, w):
+    """Your gradient is twice as long as it should be. A central difference divides by 2h."""
+    return 4 * S @ w
+
+
+@exactly
 def normalises_w(S, w):
     """You take the gradient at w / ‖w‖, and not at w as it is given."""
     return 2 * S @ w / np.linalg.norm(w)

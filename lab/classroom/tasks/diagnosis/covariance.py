@@ -60,7 +60,7 @@ PARTIAL_SUMS: list[Step] = [
 ADVICE = {
     "no_centring": (
         "Your covariance is not centred on the mean of the data.",
-        "Moving the whole cloud must not change its covariance. Try yours on X + 100.",
+        "Subtract from each column its own mean. The columns that result should have mean 0.",
     ),
     "wrong_axis": (
         "Your covariance takes a mean or a product along the wrong axis, or along both: the rows "

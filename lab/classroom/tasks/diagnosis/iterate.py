@@ -12,11 +12,11 @@ from lab.classroom.tasks.task import Trial
 
 HINTS = {
     "not_normalised": "Which vector do you rescale, by which norm, and do you go on with it?",
-    "descends": "PCA looks for the most variance. Which way does the gradient point?",
+    "descends": "PCA looks for the most variance. Each step should raise w @ S @ w.",
     "smallest_component": "Every eigenvector is a resting point. What draws yours to the first?",
     "unit_dependent_step": "Data × 1000 makes S a million times as large. What should a step do?",
     "stops_early": "Keep stepping, each time from the last result: the caller stops you. If you "
-    "do stop, test for convergence strictly, in a way that does not depend on the units of S.",
+    "do stop, print what you test: it must show convergence, strictly and in any units of S.",
     "standardised": "Use S as it is given.",
     "wrong_matrix": "S is a covariance matrix already. Use it as it is given.",
     "elementwise_product": "`*` and `**` work on each entry. `@` is the matrix product.",

@@ -65,7 +65,7 @@ def _wrong_lengths(courses: list[Course]) -> Iterator[Fault]:
 def _descent(course: Course, courses: list[Course], by_units: bool) -> Iterator[Fault]:
     yield "descends", "Your iteration goes downhill: the variance falls.", course
     if course.settled_on and course.steps_downhill is None:
-        what = "It heads for the last component, and takes no gradient steps to get there."
+        what = "It heads for the last component with no gradient steps, as inverse iteration does."
         yield "smallest_component", what, course
     # A fixed count of steps, too few even for the easiest descent, is too few uphill too.
     easiest = courses[0]

@@ -13,7 +13,12 @@ from lab.core.directions import angle_between, unit
 
 WITHIN = 1e-4
 ORDINARY, CLOSE, STRUCTURE = "ordinary", "close", "structure"
+REORDERED = "reordered"  # not a tag: it is a second way to earn row_for_column
 ADVICE = {
+    REORDERED: (
+        "Your vector has the entries of an eigenvector, but in another order.",
+        "Reverse or sort the eigenvectors as whole columns. Look at the `axis` that you give.",
+    ),
     "swapped_results": (
         "You take the eigenvalues for the eigenvectors.",
         "`eig` and `eigh` return the values first and the vectors second. Print both shapes.",
@@ -67,7 +72,7 @@ def diagnose(trials: list[Trial]) -> list[Finding]:
     if is_a_direction and stretched and "swapped_results" not in shown:
         shown["not_normalised"] = smallest(stretched)
     return [
-        Finding(tag, what, hint, shown[tag].example())
+        Finding("row_for_column" if tag == REORDERED else tag, what, hint, shown[tag].example())
         for tag, (what, hint) in ADVICE.items()
         if tag in shown
     ]
@@ -123,8 +128,9 @@ def _indexing_slips(trial: Trial) -> set[str]:
         return {"row_for_column", "smallest_component"}
     if any(matches(sizes, column) for column in table.T):
         return set()  # only the signs are wrong
-    if any(matches(np.sort(sizes), np.sort(line)) for line in (*table, *table.T)):
-        return {"row_for_column"}
+    for slip, lines in (("row_for_column", table), (REORDERED, table.T)):
+        if any(matches(np.sort(sizes), np.sort(line)) for line in lines):
+            return {slip}
     return set()
 
 
