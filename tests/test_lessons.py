@@ -73,6 +73,7 @@ def data(lesson, case=""):
     "lesson",
     [pytest.param(name, marks=pytest.mark.slow) if name in LONG else name for name in LESSONS],
 )
+@pytest.mark.slow
 def test_the_claim_holds_and_each_figure_has_its_numbers(lesson):
     outcome = run(lesson)
     assert [(each.claim, each.seen) for each in outcome.findings if not each.holds] == []

@@ -52,6 +52,7 @@ def suggested(tmp_path_factory):
     "lesson",
     [pytest.param(name, marks=pytest.mark.slow) if name in LONG else name for name in LESSONS],
 )
+@pytest.mark.slow
 def test_every_suggested_command_ends_well(lesson, suggested):
     suggested(lesson)
     assert "--set" not in re.sub(r"`pca-lab [^`]+`", "", prose(lesson))  # none is left unrun

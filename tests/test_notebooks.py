@@ -56,6 +56,7 @@ def shown(cell, kind):
     return [output.data[kind] for output in cell.outputs if kind in output.get("data", {})]
 
 
+@pytest.mark.slow
 def test_each_lesson_is_a_notebook_with_its_text_and_its_experiment(course):
     assert {path.stem for path in course.glob("*.ipynb")} == {"tour", *bundled_experiments()}
     for name, path in bundled_experiments().items():
@@ -116,6 +117,7 @@ def test_a_mistake_in_an_experiment_is_pointed_at_and_nothing_is_written(tmp_pat
     assert "line 2" in capsys.readouterr().err and not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_lesson_and_plots_in_a_kernel(course):
     sources = [
         "%matplotlib inline\nimport matplotlib.pyplot as plt\nbefore = dict(plt.rcParams)",

@@ -115,11 +115,13 @@ def marked_with(assignment, old, new):
     return {each.name: each.text for each in marks}
 
 
+@pytest.mark.slow
 def test_a_factor_that_comes_from_an_input_is_named():
     texts = marked_with("write_optimisers", "* w) / (w @ w)", "* w)")
     assert texts["gradient"].startswith("Your result is ‖w‖² times the right one.")
 
 
+@pytest.mark.slow
 def test_a_lecturers_task_gets_clues_too():
     texts = marked_with("textbook_descent", "- learning_rate * slope", "- h * slope")
     assert "You never use the argument `learning_rate`." in texts["descend"]

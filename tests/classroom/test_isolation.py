@@ -24,6 +24,7 @@ MISHAPS = {
 
 
 @pytest.mark.parametrize(("body", "tag", "words"), MISHAPS.values(), ids=MISHAPS)
+@pytest.mark.slow
 def test_a_mishap_costs_only_its_own_task(mark, body, tag, words):
     marks = mark(f"def covariance(X):\n    {body}\n", seconds=0.3)
     spoilt = marks.pop("covariance")

@@ -64,6 +64,7 @@ def as_colab_script(cell):
 
 
 @pytest.mark.parametrize("export", [None, as_jupyter_script, as_colab_script])
+@pytest.mark.slow
 def test_the_notebook_alone_is_credited_and_marked(course, tmp_path, export):
     (tmp_path / "in").mkdir()
     notebook = solved(course)

@@ -101,6 +101,7 @@ def mark(assignment, code, task):
         (ascend(before="S /= 2"), ["mutates_input"], 8),
     ],
 )
+@pytest.mark.slow
 def test_a_generator_is_compared_step_by_step(own, code, tags, score):
     marked = mark(own, code, "ascend")
     assert (marked.tags, marked.score) == (tags, score)
@@ -257,6 +258,7 @@ REFUSALS = {
 
 
 @pytest.mark.parametrize(("code", "options", "words"), REFUSALS.values(), ids=REFUSALS)
+@pytest.mark.slow
 def test_a_task_that_cannot_be_marked_fairly_is_refused(tmp_path, code, options, words):
     yaml = f"limits: {{seconds: 0.3}}\ntasks: {{f: {{from: tasks.py, points: 1, {options}}}}}"
     path = write(tmp_path, f"import numpy as np\nimport lab\n{code}", yaml)

@@ -58,6 +58,7 @@ def outcomes(trials, seed):
 
 
 @pytest.mark.parametrize(("trials", "seed"), [(6, 0), pytest.param(30, 1, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_following_the_remedy_helps(trials, seed):
     results = list(outcomes(trials, seed))
     assert len(results) > trials * len(ITERATIVE) / 3

@@ -38,6 +38,7 @@ def my_loss(S, w):
 FORMS = ["on_the_matrix", "on_the_rows", "on_an_objective", "at_once", "model"]
 
 
+@pytest.mark.slow
 def test_every_form_in_a_file_gives_the_same_tables_on_workers(run_file):
     Path("mine.py").write_text(MINE)
     solvers = [f"mine.py:{name}" for name in FORMS]

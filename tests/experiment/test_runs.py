@@ -235,6 +235,7 @@ def test_users_text_stays_text(run_file, recwarn):
     assert not [warning for warning in recwarn if "Glyph" in str(warning.message)]
 
 
+@pytest.mark.slow
 def test_the_python_api_writes_nothing_and_leaves_matplotlib_alone(
     tmp_path, monkeypatch, six_points
 ):

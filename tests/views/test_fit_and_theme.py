@@ -96,6 +96,7 @@ def cut_texts(figure, monkeypatch):
     ("view", "options"),
     [each if each[0] in QUICK else pytest.param(*each, marks=pytest.mark.slow) for each in ENTRIES],
 )
+@pytest.mark.slow
 def test_no_text_lies_outside_the_figure(outcome_for, figure_of, monkeypatch, view, options, cases):
     options = {"title": f"{LONG} and {LONG}"} | options
     outcome = outcome_for(view, options.pop("d", None), cases)

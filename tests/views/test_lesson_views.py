@@ -33,6 +33,7 @@ def show(view, data, options=None, **keys):
 
 @pytest.mark.parametrize("rendered", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("keys", AWKWARD.values(), ids=AWKWARD)
+@pytest.mark.slow
 def test_awkward_data_is_drawn_or_refused(keys, rendered, exhibit_of):
     outcome, drawn = lab.run_experiment({"solvers": ["power", "svd"], **keys}), 0
     for view in set(all_views()) - {"animation"}:

@@ -117,6 +117,7 @@ def test_a_race_follows_the_power_iteration_by_hand(ask, six_points):
 
 
 @pytest.mark.parametrize("objective", FORMULAS)
+@pytest.mark.slow
 def test_the_surface_is_the_chosen_objective(ask, cloud_a, objective):
     rules = RULES | {"objective": objective}
     surface = ask("race", {"cloud": cloud(cloud_a), "rules": rules})["surface"]

@@ -30,6 +30,7 @@ assert parts <= set({LAB_PARTS}), parts
 """
 
 
+@pytest.mark.slow
 def test_the_page_needs_nothing_that_the_site_lacks():
     done = subprocess.run([sys.executable, "-c", IN_THE_BROWSER], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -23,6 +23,7 @@ def report(tmp_path_factory):
 
 
 @pytest.mark.parametrize("width", [1200, 390])
+@pytest.mark.slow
 def test_the_page_fits_its_screen_and_fetches_nothing(browser, report, width):
     page = browser.new_page(viewport={"width": width, "height": 800})
     requests = []

@@ -26,6 +26,7 @@ def test_dragging_a_point_changes_the_numbers(page, user):
 
 
 @pytest.mark.parametrize("device", ["tablet"])
+@pytest.mark.slow
 def test_a_finger_drags_adds_and_deletes(page, user):
     x, y = user.centre(user.dots.first)
     user.touch([(x, y), (x, y - 60), (x, y - 150)])
@@ -47,6 +48,7 @@ def test_finding_pc1_by_hand(page, user):
     expect(page.locator("#hand-sentence")).to_contain_text("You have found PC1")
 
 
+@pytest.mark.slow
 def test_a_race_follows_its_step_size(page):
     page.click("#tab-race")
     page.get_by_role("button", name="tangent_ascent").click()
@@ -57,6 +59,7 @@ def test_a_race_follows_its_step_size(page):
     expect(result).to_contain_text("too large")
 
 
+@pytest.mark.slow
 def test_a_pasted_table_is_asked_about_plotted_and_kept(page, user):
     user.paste("a,b,year\n2.5,2.5,2007\n-1.5,-1.5,2007\n1.5,-0.5,2008\n-0.5,1.5,2009")
     page.locator("#table-choices button", has_text="label").click()
